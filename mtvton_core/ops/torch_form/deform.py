@@ -1,10 +1,13 @@
 """DCNv2: columns sampled a chunk at a time, each chunk followed by its matrix product."""
 
+from functools import lru_cache
+
 import torch
 from torch import Tensor
 
 from ..geometry import Geometry
 from .chunks import chunks
+from .product import product
 from .windows import Windows
 
 # Zeros two pixels deep, so that a stray tap has a zero value and a zero slope.
@@ -29,7 +32,7 @@ def deform_forward(
         rows = output[part].flatten(0, 2)
         for run in chunks(len(rows), columns.length, input.device):
             sampled = columns.from_sums(windows.sums(slice(run.start * each, run.stop * each)))
-            torch.baddbmm(bias, sampled, matrices, out=columns.by_group(rows[run]))
+            torch.add(product(sampled, matrices), bias, out=columns.by_group(rows[run]))
 
 
 def deform_backward(
@@ -50,8 +53,8 @@ def deform_backward(
     for part in columns.samples:
         windows = _windows(input[part], offset[part], mask[part], weight, geometry)
         grad_rows = columns.by_group(grad[part].contiguous().flatten(0, 2))
-        grad_matrices += _product(grad_rows.mT, columns.from_sums(windows.sums()))
-        grad_sums = columns.to_sums(_product(grad_rows, matrices)).to(offset.dtype)
+        grad_matrices += product(grad_rows.mT, columns.from_sums(windows.sums()))
+        grad_sums = columns.to_sums(product(grad_rows, matrices)).to(offset.dtype)
         grad_padded, grad_weights, grad_x, grad_y = windows.backward(grad_sums)
         grad_maps = _by_offset_group(grad_input[part], columns.offset_groups)
         grad_maps.copy_(_interior(grad_padded).unflatten(0, grad_maps.shape[:2]))
@@ -102,28 +105,41 @@ def _windows(
 ) -> Windows:
     """One window for each position, offset group and tap, in that order."""
     batch, height, width, channels = input.shape
-    _, rows, columns, each = mask.shape
-    kernel_y, kernel_x = weight.shape[1:3]
-    groups = each // (kernel_y * kernel_x)
+    groups = mask.shape[3] // (weight.shape[1] * weight.shape[2])
     maps = offset.new_zeros(
         batch * groups, height + 2 * MARGIN, width + 2 * MARGIN, channels // groups
     )
     _interior(maps).unflatten(0, (batch, groups)).copy_(_by_offset_group(input, groups))
 
-    steps = torch.arange(max(batch, rows, columns, each), dtype=torch.int32, device=input.device)
-    taps = steps[:each]
+    grid = _remembered_grid if input.is_cpu else _grid
+    index, x, y = grid(mask.shape, weight.shape, geometry, offset.dtype, offset.device)
+    weights = mask.to(offset.dtype).reshape(1, 1, -1)
+    return Windows(maps, MARGIN, weights, index, x + offset[..., 1::2], y + offset[..., 0::2])
+
+
+def _grid(
+    shape: torch.Size,
+    weight_shape: torch.Size,
+    geometry: Geometry,
+    dtype: torch.dtype,
+    device: torch.device,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """For a mask of `shape`: each tap's map, and its x and y before the offset is added."""
+    batch, rows, columns, each = shape
+    _, kernel_y, kernel_x, _ = weight_shape
+    steps = torch.arange(max(shape), dtype=torch.int32, device=device)
+    taps, area = steps[:each], kernel_y * kernel_x
     tap_y = taps // kernel_x % kernel_y * geometry.dilation_y - geometry.padding_y
     tap_x = taps % kernel_x * geometry.dilation_x - geometry.padding_x
-    y = (steps[:rows, None, None] * geometry.stride_y + tap_y).to(offset.dtype)
-    x = (steps[:columns, None] * geometry.stride_x + tap_x).to(offset.dtype)
-    return Windows(
-        maps,
-        MARGIN,
-        mask.to(offset.dtype).reshape(1, 1, -1),
-        steps[:batch, None, None, None] * groups + taps // (kernel_y * kernel_x),
-        offset[..., 1::2].contiguous() + x,
-        offset[..., 0::2].contiguous() + y,
+    return (
+        steps[:batch, None, None, None] * (each // area) + taps // area,
+        (steps[:columns, None] * geometry.stride_x + tap_x).to(dtype),
+        (steps[:rows, None, None] * geometry.stride_y + tap_y).to(dtype),
     )
+
+
+# For the CPU only: a CUDA graph would go on reading a tensor after the cache had dropped it.
+_remembered_grid = lru_cache(maxsize=32)(_grid)
 
 
 def _by_offset_group(features: Tensor, groups: int) -> Tensor:
@@ -132,8 +148,3 @@ def _by_offset_group(features: Tensor, groups: int) -> Tensor:
 
 def _interior(maps: Tensor) -> Tensor:
     return maps[:, MARGIN:-MARGIN, MARGIN:-MARGIN]
-
-
-def _product(left: Tensor, right: Tensor) -> Tensor:
-    """`bmm` in its operands' type: with `out`, autocast leaves it alone."""
-    return torch.bmm(left, right, out=left.new_empty(*left.shape[:2], right.shape[2]))

@@ -77,13 +77,11 @@ class Windows:
         # Sorted by pixel, the scatter becomes one bag for each pixel. The rows of a window are
         # shifts of its first, so one sort serves them all.
         reached = len(rows[-1])
-        pixel, order = first_row.sort(stable=True)
-        starts = torch.searchsorted(
-            pixel, torch.arange(reached, dtype=pixel.dtype, device=pixel.device)
-        )
-        windows = (
-            torch.arange(len(grad), device=grad.device).repeat(self.side).index_select(0, order)
-        )
+        order = first_row.argsort()
+        counts = first_row.new_zeros(reached).index_add_(0, first_row, torch.ones_like(first_row))
+        starts = counts.cumsum(0, dtype=counts.dtype).sub_(counts)
+        windows = torch.arange(len(grad), dtype=counts.dtype, device=grad.device)
+        windows = windows.repeat(self.side).index_select(0, order)
         for row, weights in zip(rows, self.folded, strict=True):
             shares = weights.view(-1).index_select(0, order)
             row[:reached] += F.embedding_bag(
