@@ -7,12 +7,14 @@ from importlib import import_module
 from types import ModuleType
 
 import torch
+from torch.torch_version import TorchVersion
 
 from . import torch_form
 
 VARIABLE = "MTVTON_BACKEND"
 # The kernels have not yet run on a GPU, so they are not the default on one.
 DEFAULT = "torch"
+OLDEST_TRITON = "3.8"
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +48,9 @@ def _obstacle(wanted: str, device: torch.device) -> str | None:
     if not (interpreted or capable):
         return "the kernels need a CUDA device of compute capability 8.0 or more"
     try:
-        import_module("triton")
+        version = import_module("triton").__version__
     except (ImportError, OSError) as error:
         return f"Triton does not import ({error})"
+    if TorchVersion(version) < OLDEST_TRITON:
+        return f"the kernels need Triton {OLDEST_TRITON} or later, not {version}"
     return None
