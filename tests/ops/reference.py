@@ -30,12 +30,12 @@ def patches(image, flow, size):
     return torch.stack([bilinear(image, x + dx, y + dy) for dy in reach for dx in reach], 2)
 
 
-def local_attention(source, logits, flow, patches=patches):
+def local_attention(source, logits, flow):
     taps = patches(source, flow, math.isqrt(logits.shape[1]))
     return (taps * logits.softmax(1)[:, None]).sum(2)
 
 
-def attention_hidden(source, target, flow, source_weight, target_weight, bias, patches=patches):
+def attention_hidden(source, target, flow, source_weight, target_weight, bias):
     size = source_weight.shape[-1]
     both = torch.cat(
         [patches(source, flow, size), patches(target, torch.zeros_like(flow), size)], 1
