@@ -1,0 +1,96 @@
+"""Weights files: finding, reading and writing them. docs/weights.md describes the format."""
+
+import json
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from .errors import TryOnError
+from .networks import dinov2
+from .networks.blocks import Network
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent / "weights"
+ENCODER_FILE = Path("dinov2") / "model.safetensors"
+
+N = TypeVar("N", bound=Network)
+
+
+def file_name(kind: type[Network]) -> str:
+    return f"{kind.name}.safetensors"
+
+
+def write_tensors(tensors: dict[str, Tensor], metadata: dict[str, str], path: Path) -> None:
+    """Write whole or not at all, so that a killed run leaves the earlier file."""
+    partial = path.with_suffix(".partial")
+    save_file({k: v.detach().cpu().contiguous() for k, v in tensors.items()}, partial, metadata)
+    partial.replace(path)
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+    with safe_open(path, "pt") as file:
+        return {key: file.get_tensor(key) for key in file.keys()}, file.metadata() or {}  # noqa: SIM118
+
+
+def save_network(network: Network, folder: Path) -> Path:
+    tensors = {k: v.half() if v.is_floating_point() else v for k, v in network.state_dict().items()}
+    metadata = {
+        "format": str(FORMAT),
+        "network": network.name,
+        "settings": json.dumps(network.settings),
+    }
+    path = folder / file_name(type(network))
+    write_tensors(tensors, metadata, path)
+    return path
+
+
+def load_network(kind: type[N], folder: Path | None = None) -> N:
+    """The folder's weights for that network, or the shipped ones if it has none."""
+    path = (folder or SHIPPED) / file_name(kind)
+    if not path.exists():
+        path = SHIPPED / file_name(kind)
+    damaged = TryOnError(
+        f"{path} is damaged or does not hold the {kind.name} network; replace it with a good copy."
+    )
+    try:
+        tensors, metadata = read_tensors(path)
+        if int(metadata["format"]) > FORMAT:
+            raise TryOnError(f"{path} was made by a newer mtvton; update mtvton to use it.")
+        with torch.random.fork_rng(devices=[]):
+            network = kind(**json.loads(metadata["settings"]))
+        network.load_state_dict(tensors)
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise damaged from error
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise damaged
+    return network.to(memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
+
+
+def load_encoder(folder: Path | None = None) -> dinov2.Dinov2:
+    """DINOv2 from the folder if it is there, else from Hugging Face, which is asked only once."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    repository, path = f"timm/{dinov2.MODEL}", (folder or SHIPPED) / ENCODER_FILE
+    if not path.exists():
+        cached = try_to_load_from_cache(repository, ENCODER_FILE.name)
+        try:
+            path = Path(
+                cached
+                if isinstance(cached, str)
+                else hf_hub_download(repository, ENCODER_FILE.name)
+            )
+        except Exception as error:  # the hub's errors have no common base
+            raise TryOnError(
+                f"DINOv2 could not be downloaded; fetch {ENCODER_FILE.name} from "
+                f"https://huggingface.co/{repository} and put it in {path.parent}."
+            ) from error
+    try:
+        return dinov2.Dinov2(path)
+    except (OSError, SafetensorError, KeyError, RuntimeError) as error:
+        raise TryOnError(
+            f"{path} is damaged or is not DINOv2-S; delete it, and it will be downloaded again."
+        ) from error

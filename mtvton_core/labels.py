@@ -1,0 +1,78 @@
+"""The label sets. Left is always the wearer's left. Weights depend on these numbers."""
+
+from enum import IntEnum
+
+CATEGORIES = ("inner", "outer", "pants", "skirt", "dress")
+NO_GARMENT = len(CATEGORIES)
+"""The category head's last class: shoes, hats and pictures of nothing."""
+
+
+class Part(IntEnum):
+    """A garment's parts, in the product photo and as worn."""
+
+    BACKGROUND = 0
+    TORSO = 1
+    LEFT_SLEEVE = 2
+    RIGHT_SLEEVE = 3
+    HIP = 4
+    LEFT_LEG = 5
+    RIGHT_LEG = 6
+    SKIRT = 7
+    INSIDE = 8
+    """The inside of a collar or waistband, which is never drawn."""
+
+
+class Body(IntEnum):
+    """The body under the clothes: DensePose's parts, with fronts and backs merged."""
+
+    BACKGROUND = 0
+    HEAD = 1
+    TORSO = 2
+    LEFT_UPPER_ARM = 3
+    RIGHT_UPPER_ARM = 4
+    LEFT_FOREARM = 5
+    RIGHT_FOREARM = 6
+    LEFT_HAND = 7
+    RIGHT_HAND = 8
+    LEFT_THIGH = 9
+    RIGHT_THIGH = 10
+    LEFT_SHIN = 11
+    RIGHT_SHIN = 12
+    LEFT_FOOT = 13
+    RIGHT_FOOT = 14
+
+
+class Visible(IntEnum):
+    """What the camera sees. Arms include hands, and hair includes hats."""
+
+    BACKGROUND = 0
+    HAIR = 1
+    FACE = 2
+    TRUNK_SKIN = 3
+    LEFT_ARM = 4
+    RIGHT_ARM = 5
+    LEG_SKIN = 6
+    INNER = 7
+    OUTER = 8
+    DRESS = 9
+    LEFT_SLEEVE = 10
+    RIGHT_SLEEVE = 11
+    PANTS = 12
+    SKIRT = 13
+    SHOES = 14
+    HELD = 15
+
+
+DRAWN_PARTS = tuple(part for part in Part if part not in (Part.BACKGROUND, Part.INSIDE))
+SLEEVE_PARTS = (Part.LEFT_SLEEVE, Part.RIGHT_SLEEVE)
+
+BODY_HANDS = (Body.LEFT_HAND, Body.RIGHT_HAND)
+BODY_ARMS = (Body.LEFT_UPPER_ARM, Body.RIGHT_UPPER_ARM, Body.LEFT_FOREARM, Body.RIGHT_FOREARM)
+BODY_THIGHS = (Body.LEFT_THIGH, Body.RIGHT_THIGH)
+
+BARE_ARMS = (Visible.LEFT_ARM, Visible.RIGHT_ARM)
+SKIN = (Visible.FACE, Visible.TRUNK_SKIN, *BARE_ARMS, Visible.LEG_SKIN)
+WORN_SLEEVES = (Visible.LEFT_SLEEVE, Visible.RIGHT_SLEEVE)
+WORN_TORSO = (Visible.INNER, Visible.OUTER, Visible.DRESS)
+WORN_TOP = (*WORN_TORSO, *WORN_SLEEVES)
+WORN_BOTTOM = (Visible.PANTS, Visible.SKIRT)

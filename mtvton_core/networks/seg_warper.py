@@ -1,0 +1,66 @@
+"""The segmentation warper (4.2): encoder, modulated deformable convolution, decoder."""
+
+from collections.abc import Sequence
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..labels import Body, Part
+from ..ops import deform_conv2d
+from ..tensors import shares
+from .blocks import Context, Encoder, Network, Residual, Up, conv, join, pixel_centres, zero_conv
+
+
+class DeformableWarp(nn.Module):
+    """DCNv2 on the garment's features, with offsets and modulation from the body's."""
+
+    def __init__(self, width: int, groups: int = 4) -> None:
+        super().__init__()
+        self.taps = 9 * groups
+        self.steer = zero_conv(width, 3 * self.taps + 2)
+        self.kernel = nn.Conv2d(width, width, 3)
+        self.merge = nn.Sequential(nn.BatchNorm2d(width), nn.ReLU(inplace=True))
+
+    def forward(self, garment: Tensor, body: Tensor) -> Tensor:
+        shared, own, gate = self.steer(body).float().split([2, 2 * self.taps, self.taps], 1)
+        # All taps travel together across the frame, and each then looks about on its own.
+        offset = shared.repeat(1, self.taps, 1, 1) * (body.shape[2] / 16) + own
+        weight, bias = self.kernel.weight, self.kernel.bias
+        return self.merge(
+            deform_conv2d(garment, offset, weight, bias, padding=(1, 1), mask=gate.sigmoid())
+        )
+
+
+class SegWarperNet(Network):
+    """It is given the body and the product, and nothing of what the person wears now."""
+
+    name = "seg_warper"
+
+    def __init__(self, widths: Sequence[int] = (48, 64, 96, 112)) -> None:
+        super().__init__(widths=list(widths))
+        fine, middle, coarse, top = widths
+        self.garment = Encoder(len(Part) + 2, widths, stride=2)
+        self.body = Encoder(len(Body) + 4, widths, stride=2)
+        self.cut = nn.Sequential(nn.Flatten(), nn.Dropout(0.15), nn.Linear(16 * 12, top))
+        self.summary = nn.Sequential(conv(top, 16, kernel=1), nn.AdaptiveAvgPool2d((4, 3)))
+        self.bottom = nn.Sequential(Context(top), Residual(top))
+        self.ups = nn.ModuleList([Up(top, coarse), Up(coarse, middle), Up(middle, fine)])
+        self.warps = nn.ModuleList([DeformableWarp(coarse), DeformableWarp(middle)])
+        self.blends = nn.ModuleList([Residual(coarse), Residual(middle)])
+        self.head = nn.Conv2d(fine, 4 * Part.INSIDE, 3, padding=1)
+
+    def forward(self, parts: Tensor, body: Tensor, hem: Tensor) -> Tensor:
+        """Logits of the parts as worn, at half the maps' size.
+
+        `hem` is where each garment should end (see `hem_level`), or NaN to leave it to the cut.
+        """
+        parts, body = shares(parts, len(Part), 2), shares(body, len(Body), 2)
+        centres = pixel_centres(body)
+        below = (8 * (centres[:, 1:] - (2 * hem.view(-1, 1, 1, 1) - 1))).tanh()
+        garments = self.garment(join(parts, centres))
+        bodies = self.body(join(body, centres, below.nan_to_num(), below.isfinite()))
+        x = self.bottom(bodies[3] + self.cut(self.summary(garments[3]))[..., None, None])
+        for level, up, warp, blend in zip((2, 1), self.ups, self.warps, self.blends, strict=False):
+            x = up(x, bodies[level])
+            x = blend(x + warp(garments[level], x))
+        return F.pixel_shuffle(self.head(self.ups[2](x, bodies[0])), 2)

@@ -1,0 +1,107 @@
+"""What the stages hand to each other. No stage changes a record that it is given.
+
+Pictures are uint8 H x W x 3, label maps uint8 H x W, and soft masks float32 from 0 to 1.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+from .geometry import Box, Size, cut
+from .labels import Part
+
+
+@dataclass(frozen=True)
+class Person:
+    """The PersonParser's result. Its maps cover `span`."""
+
+    photo: np.ndarray
+    span: Box
+    chances: np.ndarray
+    """H x W x classes: how likely each `Visible` label is."""
+    body: np.ndarray
+
+    @cached_property
+    def visible(self) -> np.ndarray:
+        return self.chances.argmax(2).astype(np.uint8)
+
+    def chance(self, labels: Iterable[int]) -> np.ndarray:
+        """How likely it is that one of those `Visible` labels is seen."""
+        return self.chances[..., list(labels)].sum(2)
+
+    def framed(self, array: np.ndarray, box: Box, size: Size) -> np.ndarray:
+        """One of this person's label maps or soft masks in another frame."""
+        return cut(array, box, size, self.span, nearest=array.dtype == np.uint8, fill=0)
+
+
+@dataclass(frozen=True)
+class Garment:
+    """The ClothSegmenter's result."""
+
+    photo: np.ndarray
+    outline: np.ndarray | None
+    """The cut-out that came with the photo, as uint8 opacity. It overrules `chances`."""
+    category: str
+    span: Box
+    chances: np.ndarray
+    """H x W x 2, covering `span`: how likely a garment is, and how likely its inside."""
+    frame: Box
+    parts: np.ndarray
+    """`Part` labels, covering `frame`."""
+    cloth: np.ndarray
+    """The photo, covering `frame`, with the cloth continued over everything else."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The SegWarper's result. Its maps cover `frame`, a box on the person's photo."""
+
+    person: Person
+    garment: Garment
+    frame: Box
+    body: np.ndarray
+    parts: np.ndarray
+    """`Part` labels as worn, whole even where hair or arms hide them."""
+
+
+@dataclass(frozen=True)
+class Warp:
+    """The GFLAClothWarper's result. Its maps cover the layout's frame."""
+
+    layout: Layout
+    flows: dict[Part, np.ndarray]
+    """H x W x 2 per part: where each place lies in the garment's frame, x and y from -1 to 1."""
+    shading: np.ndarray
+    """H x W x 3: the log of the gain that turned the flowed product into `generated`."""
+    generated: np.ndarray
+
+
+@dataclass(frozen=True)
+class Cloth:
+    """The LogoRefiner's result: the worn garment at the photo's resolution, covering `box`."""
+
+    layout: Layout
+    box: Box
+    colours: np.ndarray
+    alpha: np.ndarray
+    logos: np.ndarray
+    """Where `colours` holds the product photo's own detail."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished try-on. All its pictures have the size of the upright person photo."""
+
+    image: Image.Image
+    garment: Image.Image
+    """RGBA: the visible new garment alone."""
+    changed: Image.Image
+    """L: where it is 0, `image` equals the input exactly."""
+    rebuilt: Image.Image
+    """L: the skin, waistband and background painted where the old garment was."""
+    category: str
+    person: Person
+    """The dressed person, already analysed, ready for the next layer."""

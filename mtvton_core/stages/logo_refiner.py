@@ -1,0 +1,48 @@
+"""Stage 4.4: bring the product photo's detail back into the generated garment."""
+
+import cv2
+import numpy as np
+
+from ..errors import TryOnError
+from ..flowing import flow_product
+from ..framing import SIZE
+from ..geometry import Box, cut
+from ..logos import find_logos
+from ..masks import blur, grow, mix, nearest_known
+from ..networks.gfla import SHEEN
+from ..records import Cloth, Warp
+
+REFINEMENTS = ("shading", "paper", "none")
+"""The generated shading on the whole flowed product; flowed logos alone; or nothing flowed."""
+
+
+def _shaded(warp: Warp, box: Box, flowed: np.ndarray) -> np.ndarray:
+    """Only the shading's brightness is carried over, so hues stay the product's."""
+    cover = warp.layout.parts > 0
+    core = grow(cover, -1)
+    gain = np.exp(blur(nearest_known(warp.shading.mean(2), core if core.any() else cover), 0.5))
+    gain = cv2.cvtColor(cut(gain, box, box.size, warp.layout.frame), cv2.COLOR_GRAY2RGB)
+    sheen = 255 * SHEEN
+    return cv2.convertScaleAbs(np.maximum((flowed + np.float32(sheen)) * gain - sheen, 0))
+
+
+def refine_logos(warp: Warp, refinement: str = "shading", logos: np.ndarray | None = None) -> Cloth:
+    """`logos` is a soft mask over the person's photo, to use in place of the one found."""
+    if refinement not in REFINEMENTS:
+        raise TryOnError(
+            f"The refinement must be one of {', '.join(REFINEMENTS)}, not {refinement!r}."
+        )
+    layout = warp.layout
+    box, flowed, alpha = flow_product(warp)
+    if refinement == "shading" and logos is None:
+        return Cloth(layout, box, _shaded(warp, box, flowed), alpha, alpha)
+    if logos is not None:
+        mask = cut(logos, box, box.size, Box.whole(layout.person.photo))
+    elif refinement == "paper":
+        warped = cut(flowed, layout.frame, SIZE, box)
+        mask = cut(blur(find_logos(warped, layout.parts > 0), 0.7), box, box.size, layout.frame)
+    else:
+        mask = np.zeros_like(alpha)
+    detail = _shaded(warp, box, flowed) if refinement == "shading" else flowed
+    generated = cut(warp.generated, box, box.size, layout.frame)
+    return Cloth(layout, box, mix(generated, detail, mask), alpha, mask * alpha)

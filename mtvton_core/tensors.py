@@ -1,0 +1,43 @@
+"""Between the stages' H x W x C arrays and the networks' B x C x H x W tensors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+def to_batch(arrays: Sequence[np.ndarray]) -> Tensor:
+    """Stack arrays. Those with channels become channels-last B x C x H x W; types are kept."""
+    batch = torch.from_numpy(np.stack(arrays))
+    return batch.permute(0, 3, 1, 2) if batch.ndim == 4 else batch
+
+
+def to_array(image: Tensor) -> np.ndarray:
+    """One C x H x W tensor as a float32 H x W x C array."""
+    return image.detach().permute(1, 2, 0).float().contiguous().cpu().numpy()
+
+
+def to_labels(logits: Tensor) -> np.ndarray:
+    """One C x H x W tensor of scores as a uint8 label map."""
+    return to_array(logits).argmax(2).astype(np.uint8)
+
+
+def one_hot(labels: Tensor, classes: int) -> Tensor:
+    """B x H x W labels as channels-last B x classes x H x W floats."""
+    return torch.eye(classes, device=labels.device)[labels.long()].permute(0, 3, 1, 2)
+
+
+def unit(image: Tensor) -> Tensor:
+    """uint8 pixels as floats from 0 to 1."""
+    return image.float() / 255
+
+
+def to_pixels(image: np.ndarray) -> np.ndarray:
+    """Floats from 0 to 1 as uint8 pixels."""
+    return (np.clip(image, 0, 1) * 255 + 0.5).astype(np.uint8)
+
+
+def shares(labels: Tensor, classes: int, cell: int) -> Tensor:
+    """Each class's share of each cell x cell block of a label map."""
+    return torch.nn.functional.avg_pool2d(one_hot(labels, classes), cell)

@@ -1,0 +1,151 @@
+"""The training photos, their published labels, and the model-made labels kept beside a run."""
+
+import csv
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from mtvton_core.errors import TryOnError
+from mtvton_core.labels import CATEGORIES, NO_GARMENT, SKIN, WORN_SLEEVES, WORN_TOP
+from mtvton_core.labels import Visible as V
+from mtvton_core.masks import among, grow
+
+from .allowed import ANY, bits, translate
+
+_GP_VTON = {
+    0: [V.BACKGROUND], 2: [V.HAIR], 4: [V.FACE], 5: [V.INNER], 6: [V.DRESS, V.INNER],
+    7: [V.OUTER], 8: [V.SHOES], 9: [V.PANTS], 10: [V.PANTS], 11: [V.TRUNK_SKIN], 13: [V.SKIRT],
+    14: [V.FACE], 15: [V.LEFT_ARM], 16: [V.RIGHT_ARM], 17: [V.LEG_SKIN], 18: [V.LEG_SKIN],
+    19: [V.SHOES], 20: [V.SHOES], 21: [V.LEFT_SLEEVE], 22: [V.RIGHT_SLEEVE], 23: [V.HELD],
+}  # fmt: skip
+_STREET = {
+    "null": [V.BACKGROUND],
+    "hair hat": [V.HAIR],
+    "glasses sunglasses": [V.FACE],
+    "skin": SKIN,
+    "gloves bracelet watch ring": [V.LEFT_ARM, V.RIGHT_ARM],
+    "blouse bodysuit bra jumper shirt sweater sweatshirt t-shirt top": [V.INNER, *WORN_SLEEVES],
+    "blazer cape cardigan coat jacket": [V.OUTER, *WORN_SLEEVES],
+    "hoodie vest tie": WORN_TOP,
+    "dress": [V.DRESS, *WORN_SLEEVES],
+    "suit romper": [*WORN_TOP, V.PANTS],
+    "jeans leggings pants shorts": [V.PANTS],
+    "stockings tights": [V.LEG_SKIN, V.PANTS],
+    "skirt": [V.SKIRT],
+    "belt": [V.PANTS, V.SKIRT, V.DRESS, V.OUTER],
+    "boots clogs flats heels loafers pumps sandals shoes sneakers socks wedges": [V.SHOES],
+    "bag purse wallet": [V.HELD],
+}
+_KINDS = {
+    "blouse longsleeve polo shirt t-shirt top undershirt": "inner",
+    "blazer outwear": "outer",
+    "hoodie": "inner outer",
+    "pants shorts": "pants",
+    "skirt": "skirt",
+    "dress": "dress",
+}
+_FOLDERS = {
+    "studio": "viton-hd/train/image",
+    "swap": "viton-hd/train/swap",
+    "product": "viton-hd/train/cloth",
+    "street": "street/image",
+    "phone": "garments",
+}
+
+
+def read_labels(path: Path) -> np.ndarray:
+    return np.array(Image.open(path).getchannel(0))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Photos in five groups: studio, swap, product, street and phone (docs/training.md).
+
+    A studio photo, its swap and its product share a name.
+    """
+
+    root: Path
+    labels: Path
+
+    def __post_init__(self) -> None:
+        if not self.names("studio"):
+            raise TryOnError(
+                f"{self.root / _FOLDERS['studio']} holds no photos; "
+                "lay the data out as docs/training.md describes."
+            )
+
+    def names(self, group: str) -> list[str]:
+        folder = self.root / _FOLDERS[group]
+        return sorted(
+            p.relative_to(folder).with_suffix("").as_posix() for p in folder.rglob("*.jpg")
+        )
+
+    def photo(self, group: str, name: str) -> np.ndarray:
+        return np.array(Image.open(self.root / _FOLDERS[group] / f"{name}.jpg").convert("RGB"))
+
+    def published_visible(self, group: str, name: str) -> np.ndarray | None:
+        """The visible map that came with the photo, as sets of allowed labels."""
+        if group == "street":
+            ids = (self.root / "street/labels.txt").read_text().split()
+            table = {ids.index(w): ours for words, ours in _STREET.items() for w in words.split()}
+            return translate(read_labels(self.root / f"street/parse/{name}.png"), table)
+        path = self.root / f"viton-hd/train/parse-parts/{name}.png"
+        if group != "studio" or not path.exists():
+            return None
+        theirs = read_labels(path)
+        sets = translate(theirs, _GP_VTON)
+        # These labels call a bare midriff background, and leave slivers of it between labels.
+        lab = cv2.cvtColor(self.photo(group, name), cv2.COLOR_RGB2LAB).astype(np.float32)
+        empty, skin = theirs == 0, among(theirs, (11, 14, 15, 16))
+        if skin.any():
+            tone, backdrop = (np.median(lab[mask], 0) for mask in (skin, empty))
+            off_tone, off_backdrop = (np.abs(lab - c)[..., 1:].sum(2) for c in (tone, backdrop))
+            stray = empty & (2 * off_tone < off_backdrop) & (off_backdrop > 12)
+            sets[stray] = ANY
+            sets[grow(grow(stray, -2), 2)] = bits(*SKIN, V.HAIR)
+        return sets
+
+    def product_mask(self, name: str) -> np.ndarray | None:
+        path = self.root / f"viton-hd/train/cloth-mask/{name}.png"
+        return np.array(Image.open(path).convert("L")) > 127 if path.exists() else None
+
+    def swaps(self) -> dict[str, str]:
+        """The product that each swap photo shows."""
+        path = self.root / "viton-hd/swaps.csv"
+        rows = csv.DictReader(path.read_text("utf-8-sig").splitlines() if path.exists() else [])
+        return {row["person"]: row["garment"] for row in rows}
+
+    def densepose_files(self) -> list[Path]:
+        return sorted((self.root / "viton-hd/train/image-densepose").glob("*.jpg"))
+
+    def keypoints(self, name: str) -> dict[str, np.ndarray]:
+        """OpenPose's `pose`, `hand_left` and `hand_right`, as rows of x, y and confidence."""
+        path = self.root / f"viton-hd/train/openpose_json/{name}_keypoints.json"
+        person = json.loads(path.read_text())["people"][0]
+        keys = ("pose", "hand_left", "hand_right")
+        return {key: np.reshape(person[f"{key}_keypoints_2d"], (-1, 3)) for key in keys}
+
+    def categories(self, name: str) -> list[int]:
+        """The categories that a phone photo may have, by its folder."""
+        for folders, allowed in _KINDS.items():
+            if name.split("/")[0] in folders.split():
+                return [CATEGORIES.index(category) for category in allowed.split()]
+        return [NO_GARMENT]
+
+    def label_file(self, kind: str, group: str, name: str) -> Path:
+        return self.labels / kind / group / f"{name}.png"
+
+    def label(self, kind: str, group: str, name: str) -> np.ndarray | None:
+        """A model-made map of the photo's size, if it has been made."""
+        path = self.label_file(kind, group, name)
+        return read_labels(path) if path.exists() else None
+
+    def write_label(self, kind: str, group: str, name: str, labels: np.ndarray) -> None:
+        path = self.label_file(kind, group, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(labels).save(path.with_suffix(".partial"), "PNG", compress_level=1)
+        path.with_suffix(".partial").replace(path)

@@ -1,0 +1,155 @@
+"""What the ClothSegmenter learns from: products, ghosts of worn tops, and phone photos."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from mtvton_core.geometry import Box, cut, size_of
+from mtvton_core.labels import CATEGORIES, NO_GARMENT, SLEEVE_PARTS, WORN_SLEEVES, Part
+from mtvton_core.masks import among, blur, grow, main_pieces, mix
+from mtvton_core.networks.parsers import SIZE
+
+from .allowed import ANY, bits, exactly, roughly
+from .corpus import Corpus
+from .ghosts import ghost
+from .views import View, recolour, seeded
+
+_INNER = bits(CATEGORIES.index("inner"))
+_TOP = (Part.TORSO, *SLEEVE_PARTS, Part.INSIDE)
+_PARTS_OF = {
+    "inner": _TOP,
+    "outer": _TOP,
+    "pants": (Part.HIP, Part.LEFT_LEG, Part.RIGHT_LEG),
+    "skirt": (Part.SKIRT,),
+    "dress": (*_TOP, Part.SKIRT),
+}
+
+
+def product_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
+    """What a shop's plain backdrop, a top's layout and the worn photo say of a product's parts."""
+    mask = corpus.product_mask(name)
+    contrast = np.abs(photo.astype(np.int16) - photo[2, 2]).max(2)
+    if mask is None:
+        mask = grow(grow(contrast > 5, 1), -1)
+        cloth = (contrast > 60) | (grow(mask, -2) & (contrast > 5))
+        _, pieces = cv2.connectedComponents((~grow(mask, 3)).view(np.uint8))
+        backdrop = grow(pieces == pieces[2, 2], 3) & (contrast <= 5)
+    else:
+        cloth, backdrop = mask & ((contrast > 2) | grow(mask, -2)), ~mask
+    sets = np.full(mask.shape, bits(Part.BACKGROUND, *_TOP), np.uint16)
+    sets[cloth], sets[backdrop] = bits(*_TOP), bits(Part.BACKGROUND)
+    box = Box.whole(photo).around(main_pieces(mask, 0.05))
+    rows, columns = np.indices(mask.shape)
+    x, y = (columns - box.x) / box.width - 0.5, (rows - box.y) / box.height
+    worn = corpus.label("visible", "studio", name)
+    sleeveless = worn is not None and not among(worn, WORN_SLEEVES).any()
+    for part, impossible in (
+        (Part.INSIDE, (np.abs(y - 0.68) < 0.16) | ((np.abs(x) > 0.38) & (y < 0.8))),
+        (Part.LEFT_SLEEVE, (x < 0.1) | sleeveless),
+        (Part.RIGHT_SLEEVE, (x > -0.1) | sleeveless),
+    ):
+        sets[impossible] &= ANY ^ bits(part)
+    return sets
+
+
+def phone_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
+    """A phone photo's garment has its category's parts, and keeps out of the corners."""
+    category = corpus.categories(name)[0]
+    if category == NO_GARMENT:
+        return np.full(photo.shape[:2], ANY, np.uint16)
+    parts = _PARTS_OF[CATEGORIES[category]]
+    sets = np.full(photo.shape[:2], bits(Part.BACKGROUND, *parts), np.uint16)
+    y, x = (2 * axis / n - 1 for axis, n in zip(np.indices(sets.shape), sets.shape, strict=True))
+    sets[(np.abs(x) ** 4 + np.abs(y) ** 4 > 1.2) & (y < 0)] = bits(Part.BACKGROUND)
+    if CATEGORIES[category] != "pants":
+        sets[np.hypot(x, y) < 0.15] = bits(*parts)
+    return sets
+
+
+def _backdrop(corpus: Corpus, phones: list[str], rng: np.random.Generator) -> np.ndarray:
+    """A bed, floor or wall: a phone photo's upper corner, mirrored to fill a view."""
+    photo = corpus.photo("phone", rng.choice(phones))[:, :: rng.choice([1, -1])]
+    corner = photo[: photo.shape[0] // 6, : photo.shape[1] // 6]
+    height, width = (int(side * rng.uniform(0.5, 2.5)) for side in corner.shape[:2])
+    tiled = np.pad(corner, ((0, height), (0, width), (0, 0)), "symmetric")
+    return cv2.resize(tiled, SIZE, interpolation=cv2.INTER_CUBIC)
+
+
+def _staged(view: View, backdrop: np.ndarray | None, rng: np.random.Generator) -> View:
+    """An exactly labelled garment, reframed on a real backdrop or a shop's plain one."""
+    cloth = view.maps[Part] != bits(Part.BACKGROUND)
+    if rng.random() < 0.15:
+        view.image = recolour(view.image, cloth, rng)
+    box = Box.whole(cloth).around(cloth).shaped(SIZE, rng.uniform(1.05, 1.4))
+    angle = rng.normal(0, 0.02 if backdrop is None else 0.07)
+    view = view.framed(box.moved(*rng.normal(0, 0.015, 2)), angle, rng.random() < 0.5)
+    sets = view.maps[Part]
+    sets[sets == ANY] = bits(Part.BACKGROUND)
+    sets[:] = cv2.medianBlur(sets, 3)  # enlarged labels are jagged
+    cloth = sets != bits(Part.BACKGROUND)
+    if backdrop is None:
+        shade = rng.choice([246, 246, 246, 255, rng.integers(256)])
+        backdrop = np.full_like(view.image, shade)
+    else:
+        shadow = np.roll(blur(cloth, rng.uniform(1, 6)), rng.integers(-5, 6, 2), (0, 1))
+        backdrop = mix(backdrop, np.zeros_like(backdrop), shadow * float(rng.uniform(0.1, 0.6)))
+        view.image = mix(
+            view.image, np.zeros_like(backdrop), np.full_like(shadow, rng.uniform(0, 0.3))
+        )
+        cloth = grow(cloth, -1)
+    view.image = mix(backdrop, view.image, blur(cloth, 0.6))
+    return view
+
+
+def _labelled(corpus: Corpus, group: str, name: str, hints: np.ndarray) -> np.ndarray:
+    """The hints, narrowed to the model's labels away from the lines between two parts."""
+    made = corpus.label("parts", group, name)
+    if made is None:
+        return hints
+    return roughly(made, 2) & hints | exactly(made)
+
+
+def garment_views(corpus: Corpus) -> Iterator[View]:
+    phones = corpus.names("phone")
+    for name in corpus.names("product"):
+        rng, photo = seeded("product", name), corpus.photo("product", name)
+        hints = product_hints(corpus, name, photo)
+        made = corpus.label("parts", "product", name)
+        weight = 0.5 if made is None else 1.0
+        yield View(
+            name, photo, {Part: _labelled(corpus, "product", name, hints)}, weight, _INNER
+        ).framed()
+        if phones and made is not None and rng.random() < 0.4:
+            view = View(name, photo, {Part: exactly(made)}, 1.0, _INNER)
+            yield _staged(view, _backdrop(corpus, phones, rng) if rng.random() < 0.8 else None, rng)
+    for name in corpus.names("studio"):
+        rng, visible = seeded("ghost", name), corpus.label("visible", "studio", name)
+        cut_out = None if visible is None else ghost(corpus.photo("studio", name), visible, rng)
+        if cut_out is not None:
+            view = View(name, cut_out[0], {Part: exactly(cut_out[1])}, 1.5)
+            real = phones and rng.random() < 0.3
+            yield _staged(view, _backdrop(corpus, phones, rng) if real else None, rng)
+    for name in phones:
+        photo = corpus.photo("phone", name)
+        sets = _labelled(corpus, "phone", name, phone_hints(corpus, name, photo))
+        yield View(name, photo, {Part: sets}, 0.5, bits(*corpus.categories(name))).framed()
+    yield from _nothing(corpus, phones)
+
+
+def _nothing(corpus: Corpus, phones: list[str]) -> Iterator[View]:
+    """Pictures without a garment: backdrops, street scenery, plain colours and noise."""
+    streets = corpus.names("street")
+    empty = np.full(SIZE[::-1], bits(Part.BACKGROUND), np.uint16)
+    for n in range(len(phones) // 14):
+        rng = seeded("nothing", n)
+        if n % 4 == 0:
+            grain = rng.normal(rng.uniform(0, 255, 3), rng.choice([0, 3, 60]), (*empty.shape, 3))
+            image = grain.clip(0, 255).astype(np.uint8)
+        elif n % 4 == 1 or not streets:
+            image = _backdrop(corpus, phones, rng)
+        else:
+            photo = corpus.photo("street", rng.choice(streets))
+            width = size_of(photo)[0] / 4
+            image = cut(photo, Box(0, rng.uniform(0, 2 * width), width, 1.6 * width), SIZE)
+        yield View(f"nothing/{n}", image, {Part: empty}, 0.7, bits(NO_GARMENT))

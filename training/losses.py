@@ -1,0 +1,60 @@
+"""Losses on label maps, and the least-squares adversary of eqs. 4 to 6."""
+
+from itertools import pairwise
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torch.nn.utils.parametrizations import spectral_norm
+
+
+def unpack(sets: Tensor, classes: int) -> Tensor:
+    """B x ... partial labels as B x classes x ... booleans."""
+    flags = 1 << torch.arange(classes, device=sets.device, dtype=torch.int32)
+    return (sets.int().contiguous().unsqueeze(1) & flags.view(-1, *[1] * (sets.ndim - 1))).bool()
+
+
+def cross_entropy(logits: Tensor, sets: Tensor, weight: Tensor | None = None) -> Tensor:
+    """Minus the log of the probability of the allowed classes; the usual loss where one is."""
+    chances = logits.contiguous().float().softmax(1)  # channels-last would be several times slower
+    allowed = (chances * unpack(sets, logits.shape[1])).sum(1)
+    loss = -(allowed + 1e-8).log()
+    return loss.mean() if weight is None else (loss * weight).mean()
+
+
+def mean_iou(logits: Tensor, sets: Tensor) -> Tensor:
+    """Over the pixels with one label, and the classes that cover at least 0.2% of them."""
+    truth = unpack(sets, logits.shape[1])
+    exact = truth.sum(1, keepdim=True) == 1
+    truth, guess = truth & exact, (logits == logits.amax(1, keepdim=True)) & exact
+    both, either, area = (m.sum((0, 2, 3)) for m in (truth & guess, truth | guess, truth))
+    return (both / either)[area > 0.002 * area.sum()].mean()
+
+
+def real_and_fake_maps(logits: Tensor, sets: Tensor) -> tuple[Tensor, Tensor]:
+    """A true map and a predicted one. Where labels leave a choice, the truth follows the guess."""
+    fake = logits.contiguous().float().softmax(1)
+    allowed = (fake.detach() + 1e-8) * unpack(sets, logits.shape[1])
+    real = (allowed == allowed.amax(1, keepdim=True)).float()
+    pair = torch.cat([real, fake]).contiguous(memory_format=torch.channels_last)
+    real, fake = F.avg_pool2d(pair, 2).chunk(2)
+    return real.detach(), fake
+
+
+class Discriminator(nn.Sequential):
+    """Scores patches: 1 for real, 0 for generated."""
+
+    def __init__(self, inputs: int, widths: tuple[int, ...] = (32, 64, 96)) -> None:
+        layers: list[nn.Module] = []
+        for a, b in pairwise((inputs, *widths)):
+            layers += [spectral_norm(nn.Conv2d(a, b, 4, 2, 1)), nn.LeakyReLU(0.2, inplace=True)]
+        super().__init__(*layers, nn.Conv2d(widths[-1], 1, 3, padding=1))
+
+
+def fooling_loss(fake_scores: Tensor) -> Tensor:
+    """The generator's term: E[(1 - D(fake))^2]."""
+    return (1 - fake_scores.float()).square().mean()
+
+
+def judging_loss(real_scores: Tensor, fake_scores: Tensor) -> Tensor:
+    return (fooling_loss(real_scores) + fake_scores.float().square().mean()) / 2

@@ -1,0 +1,192 @@
+"""The GFLAClothWarper, by eq. 6."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from mtvton_core.framing import keep_to_product
+from mtvton_core.labels import DRAWN_PARTS, WORN_BOTTOM, WORN_TOP, Part, Visible
+from mtvton_core.masks import among, distance_to, grow
+from mtvton_core.networks.flow import Flows, enlarge, merge, sample
+from mtvton_core.networks.gfla import ClothWarperNet, light_of, lit
+from mtvton_core.tensors import shares, to_batch, unit
+
+from .. import warp_losses as losses
+from ..data.pairs import OUTSIDE, load_pairs
+from ..data.shading import plainness, real_shading
+from ..data.split import Sampler
+from ..losses import Discriminator
+from ..warp_losses import weighted_mean
+from .base import Batch, Outcome, Setup, Task, collate
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The weights of eq. 6, in its order, and then what we add to it."""
+
+    correctness: float
+    affine: float
+    l1: float
+    adversarial: float
+    perceptual: float
+    style: float
+    outline: float = 0.0
+    distortion: float = 0.0
+    aligned_target: bool = False
+    """Train against the photo's shading on the flowed product, not against the photo."""
+    flow_share: float = 1.0
+    """The share of steps that train the flows. On the rest only the generator learns."""
+    backbone: str = "resnet18.a1_in1k"
+
+
+RECIPES = {
+    "paper": Recipe(5, 0.0025, 5, 2, 10, 10),
+    "flow": Recipe(2, 0.12, 0, 0, 0, 0, outline=6, distortion=1),
+    "default": Recipe(2, 0.12, 5, 0.3, 2, 100, 6, 1, aligned_target=True, flow_share=0.04),
+}
+
+
+class ClothWarperTask(Task):
+    kind = ClothWarperNet
+
+    def __init__(self, setup: Setup) -> None:
+        self.recipe = recipe = RECIPES[setup.preset]
+        self.adversarial_weight = recipe.adversarial
+        if recipe.adversarial:
+            self.batch_size, self.rate, self.betas = 6, 1e-3, (0.5, 0.99)
+        self.backbone = losses.Backbone(recipe.backbone).to(setup.device)
+        self.pairs = load_pairs(setup.corpus, swaps=False)
+        names = [person.name for person, _ in self.pairs]
+        plain = [
+            plainness(unit(to_batch([product.cloth])))[0, 0].numpy()[product.parts > 0].mean()
+            for _, product in self.pairs
+        ]
+        self.patterned = [
+            pair[1] for pair, share in zip(self.pairs, plain, strict=True) if share < 0.5
+        ]
+        self.any = Sampler(names)
+        self.plain = (
+            Sampler(names, [share**2 for share in plain]) if recipe.aligned_target else self.any
+        )
+
+    def discriminator(self) -> nn.Module | None:
+        return Discriminator(4, (32, 64, 128)) if self.recipe.adversarial else None
+
+    def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
+        flowing = validation or rng.random() < self.recipe.flow_share
+        sampler = self.plain if self.recipe.adversarial else self.any
+        drawn = sampler.draw(rng, self.batch_size, validation)
+        return collate([self._example(index, rng, flowing) for index in drawn])
+
+    def _example(
+        self, index: int, rng: np.random.Generator, flowing: bool
+    ) -> dict[str, np.ndarray]:
+        person, product = self.pairs[index]
+        # Mirroring would hide the studio's one light direction from the generator.
+        mirror = not self.recipe.adversarial and rng.random() < 0.5
+        person = person.framed(rng, mirror)
+        product = (product.mirrored if mirror else product).jittered(rng)
+        true = keep_to_product(person.worn, product.parts)
+        # The SegWarper rounds corners and loses straps; the flow must find them from the product.
+        worn = true * grow(grow(true > 0, -(radius := int(rng.choice([0, 1, 2, 3])))), radius)
+        worn = worn if worn.any() else true
+        shown = product.cloth
+        if self.recipe.aligned_target and self.patterned and rng.random() < 0.3:
+            shown = self.patterned[rng.integers(len(self.patterned))].cloth  # prints fold too
+        example = {
+            "photo": person.photo,
+            "cloth": product.cloth,
+            "shown": shown,
+            "parts": product.parts,
+            "worn": worn,
+            "body": person.bodies[0],
+            "hair": person.visible == Visible.HAIR,
+            "seen": grow(among(person.visible, WORN_TOP) & (worn > 0), -1)[..., None],
+        }
+        if flowing:
+            masks = [product.parts[::2, ::2] == part for part in DRAWN_PARTS]
+            signed = [
+                distance_to(m) - distance_to(~m) if m.any() else m.astype(np.float32) for m in masks
+            ]
+            weight = np.ones(true.shape, np.float32)
+            weight[among(person.visible, WORN_BOTTOM)] = 0.12  # a top may be tucked in
+            weight[among(person.visible, (Visible.HAIR, Visible.HELD, OUTSIDE))] = 0.03
+            example |= {"distances": np.dstack(signed), "true": true, "weight": weight[..., None]}
+        return example
+
+    def _flow_losses(self, batch: Batch, flows: Flows) -> dict[str, Tensor]:
+        recipe, rows, part = self.recipe, flows.sample, flows.part
+        seen, photo, cloth = batch["seen"].float(), unit(batch["photo"]), unit(batch["cloth"])
+        mean = (photo * seen).sum((2, 3), keepdim=True) / (seen.sum((2, 3), keepdim=True) + 1)
+        with torch.no_grad():
+            sources, targets = (
+                self.backbone(cloth)[:0:-1],
+                self.backbone(mean.lerp(photo, seen))[:0:-1],
+            )
+        true = shares(batch["true"], len(Part), 2)
+        own, others = true[rows, part][:, None], 1 - true[rows, Part.BACKGROUND][:, None]
+        weight = F.avg_pool2d(batch["weight"], 2)[rows] * (1 - 0.6 * (others - own))
+        distance = batch["distances"][rows, part - 1][:, None]
+        terms: dict[str, list[Tensor]] = {k: [] for k in ("correctness", "affine", "outline")}
+        for flow, k, source, target in zip(flows[2:], (3, 5), sources, targets, strict=True):
+            size = flow.shape[2:]
+            merged, mask = (
+                merge(flows, flow, batch["worn"], size),
+                F.adaptive_avg_pool2d(seen, size),
+            )
+            terms["correctness"].append(losses.sampling_correctness(source, target, merged, mask))
+            near = F.max_pool2d(F.adaptive_avg_pool2d(own, size), k, 1) + 0.1
+            bending = losses.affine_regularisation(flow, k)
+            supple = torch.where(part == Part.TORSO, 1.0, 0.35).view(-1, 1, 1, 1)
+            terms["affine"].append(weighted_mean(bending * supple, near))
+            full = enlarge(flow, own.shape[2:])
+            terms["outline"].append(losses.outline_error(distance, full, own, weight))
+        inner = F.avg_pool2d(own, 2)[..., 1:, 1:]
+        terms["distortion"] = [weighted_mean(losses.distortion(flows.fine), inner)]
+        return {name: getattr(recipe, name) * torch.stack(v).sum() for name, v in terms.items()}
+
+    def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:
+        assert isinstance(network, ClothWarperNet)
+        recipe, flowing, worn = self.recipe, "true" in batch, batch["worn"]
+        network.flow.train(network.training and flowing and not recipe.aligned_target)
+        with torch.set_grad_enabled(flowing and network.training):
+            flows = network.flow(batch["parts"], worn, batch["body"])
+        outcome = Outcome(self._flow_losses(batch, flows) if flowing else {})
+        if network.training and not recipe.adversarial:
+            return outcome
+        if recipe.aligned_target:  # a target that follows the flow has nothing to teach it
+            flows = Flows(*(tensor.detach() for tensor in flows))
+        photo, seen = unit(batch["photo"]), batch["seen"].float()
+        flow = merge(flows, flows.fine, worn, worn.shape[1:])
+        flowed = sample(unit(batch["cloth"]), flow)
+        shading = network.generator(unit(batch["shown"]), worn, batch["body"], batch["hair"], flows)
+        with torch.no_grad():
+            target = (
+                lit(flowed, real_shading(photo, flowed, seen)) if recipe.aligned_target else photo
+            )
+            mean = (flowed * seen).sum((2, 3), keepdim=True) / (seen.sum((2, 3), keepdim=True) + 1)
+
+        def judged(image: Tensor) -> Tensor:
+            """Light relative to the cloth's mean, so that dark garments count as pale ones do."""
+            return (light_of(image.clamp(min=-0.04)) - light_of(mean)) * seen
+
+        ours, real = judged(lit(flowed, shading)), judged(target)
+        if recipe.adversarial:
+            with torch.no_grad():
+                real_features = self.backbone(0.5 + real)
+            features = self.backbone(0.5 + ours)
+            outcome.losses |= {
+                "l1": recipe.l1 * weighted_mean((ours - real).abs(), seen),
+                "perceptual": recipe.perceptual * losses.perceptual(features, real_features),
+                "style": recipe.style * losses.style(features, real_features),
+            }
+            outcome.real_and_fake = (torch.cat([4 * real, seen], 1), torch.cat([4 * ours, seen], 1))
+        if not network.training:
+            cloth = (batch["parts"] > 0) & (batch["parts"] != Part.INSIDE)
+            cut = sample(cloth[:, None], flow)
+            result = photo.lerp(lit(flowed, shading), seen)
+            outcome.pictures = [unit(batch["cloth"]) * cloth[:, None], flowed * cut, result, photo]
+        return outcome

@@ -1,0 +1,50 @@
+"""The PersonParser: a visible map and a body map from one photo."""
+
+import numpy as np
+from torch import nn
+
+from mtvton_core.labels import Body, Visible
+from mtvton_core.networks.parsers import PersonParserNet
+from mtvton_core.tensors import unit
+
+from ..data.features import Features
+from ..data.person_views import person_views
+from ..data.views import ViewBank
+from ..losses import cross_entropy, mean_iou
+from .base import Batch, Outcome, Setup, Task, collate
+
+
+class PersonParserTask(Task):
+    kind = PersonParserNet
+    batch_size = 6
+
+    def __init__(self, setup: Setup) -> None:
+        self.bank = ViewBank(person_views(setup.corpus), Features(setup.out, setup.device))
+
+    def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
+        return collate(
+            [
+                {
+                    "image": view.image,
+                    "tokens": np.load(view.tokens),
+                    "visible": view.maps[Visible].astype(np.int32),
+                    "body": view.maps[Body][2::4, 2::4].astype(np.int32),
+                }
+                for view in self.bank.draw(rng, self.batch_size, validation)
+            ]
+        )
+
+    def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:
+        visible, body = network(batch["image"], batch["tokens"])
+        # Every third pixel is enough, and reaches all four of the decoder's sub-pixel outputs.
+        outcome = Outcome(
+            {
+                "visible": cross_entropy(visible[..., ::3, ::3], batch["visible"][..., ::3, ::3]),
+                "body": cross_entropy(body, batch["body"]),
+            }
+        )
+        if not network.training:
+            outcome.figures["visible_iou"] = mean_iou(visible, batch["visible"])
+            outcome.figures["body_iou"] = mean_iou(body, batch["body"])
+            outcome.pictures = [unit(batch["image"]), visible.argmax(1), body.argmax(1)]
+        return outcome
