@@ -23,14 +23,9 @@ def to_labels(logits: Tensor) -> np.ndarray:
     return to_array(logits).argmax(2).astype(np.uint8)
 
 
-def one_hot(labels: Tensor, classes: int) -> Tensor:
-    """B x H x W labels as channels-last B x classes x H x W floats."""
-    return torch.eye(classes, device=labels.device)[labels.long()].permute(0, 3, 1, 2)
-
-
 def unit(image: Tensor) -> Tensor:
-    """uint8 pixels as floats from 0 to 1."""
-    return image.float() / 255
+    """uint8 pixels as floats from 0 to 1, in planes: arithmetic on three interleaved is slow."""
+    return image.contiguous().float() / 255
 
 
 def to_pixels(image: np.ndarray) -> np.ndarray:
@@ -39,5 +34,8 @@ def to_pixels(image: np.ndarray) -> np.ndarray:
 
 
 def shares(labels: Tensor, classes: int, cell: int) -> Tensor:
-    """Each class's share of each cell x cell block of a label map."""
-    return torch.nn.functional.avg_pool2d(one_hot(labels, classes), cell)
+    """B x classes x H/cell x W/cell: each class's share of each block of B x H x W labels."""
+    blocks = labels.unfold(1, cell, cell).unfold(2, cell, cell).flatten(3).long()
+    counts = torch.zeros(*blocks.shape[:3], classes, device=labels.device)
+    share = counts.new_full((), cell**-2).expand_as(blocks)
+    return counts.scatter_add_(3, blocks, share).permute(0, 3, 1, 2)

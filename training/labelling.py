@@ -8,7 +8,10 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from mtvton_core.checkpoints import load_network
+from mtvton_core.densepose import decode_densepose
 from mtvton_core.geometry import Box, cut, size_of
+from mtvton_core.images import read_picture
+from mtvton_core.labels import Body
 from mtvton_core.networks.parsers import SIZE, ClothSegmenterNet, PersonParserNet
 from mtvton_core.precision import autocast, fast_dtype
 from mtvton_core.tensors import to_array, to_batch
@@ -16,6 +19,7 @@ from mtvton_core.tensors import to_array, to_batch
 from .body.draw import draw_body
 from .body.fit import Evidence, fit_bodies
 from .body.rig import Rig
+from .data.corpus import Corpus
 from .data.features import Features
 from .data.garment_views import phone_hints, product_hints
 from .data.views import View
@@ -83,3 +87,30 @@ def label_bodies(setup: Setup, together: int = 64) -> None:
         ]
         for name, person, vertices in zip(some, people, fit_bodies(rig, people), strict=True):
             corpus.write_label("body", "studio", name, draw_body(rig, vertices, person))
+
+
+LABELLERS = {"people": label_people, "bodies": label_bodies, "garments": label_garments}
+
+
+def label(setup: Setup, kind: str, again: bool = True) -> None:
+    """Make one kind of label. A marker file tells a finished set from an interrupted one."""
+    marker = setup.corpus.labels / f"{kind}.done"
+    if again or not marker.exists():
+        marker.unlink(missing_ok=True)
+        LABELLERS[kind](setup)
+        marker.touch()
+
+
+def body_agreement(corpus: Corpus, kind: str) -> dict[str, float]:
+    """Each part's IoU between our body maps (`body`: fitted; `parsed`) and real DensePose ones."""
+    both, either = np.zeros(len(Body)), np.zeros(len(Body))
+    for path in corpus.densepose_files():
+        ours, real = (
+            corpus.label(kind, "studio", path.stem),
+            decode_densepose(read_picture(path).rgb),
+        )
+        if ours is not None:
+            real = cut(real, Box.whole(real), size_of(ours), nearest=True)
+            both += [((ours == part) & (real == part)).sum() for part in Body]
+            either += [((ours == part) | (real == part)).sum() for part in Body]
+    return {part.name.lower(): both[part] / either[part] for part in Body if part and either[part]}

@@ -26,7 +26,9 @@ _CRITIC_RATE = 4e-4
 
 
 class Trainer:
-    def __init__(self, task: Task, network: Network, out: Path, device: torch.device) -> None:
+    def __init__(
+        self, task: Task, network: Network, out: Path, device: torch.device, preset: str = "default"
+    ) -> None:
         self.task, self.out, self.device = task, out, device
         self.network, self.average = network.train(), copy.deepcopy(network).eval()
         self.critic = task.discriminator()
@@ -41,7 +43,7 @@ class Trainer:
             if name in betas
         }
         self.state = State(modules, self.optimisers)
-        self.state_file = out / f"{network.name}.state"
+        self.state_file = out / f"{network.name}.{preset}.state"
         if self.state_file.exists():
             self.state.load(self.state_file)
 

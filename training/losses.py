@@ -36,9 +36,7 @@ def real_and_fake_maps(logits: Tensor, sets: Tensor) -> tuple[Tensor, Tensor]:
     fake = logits.contiguous().float().softmax(1)
     allowed = (fake.detach() + 1e-8) * unpack(sets, logits.shape[1])
     real = (allowed == allowed.amax(1, keepdim=True)).float()
-    pair = torch.cat([real, fake]).contiguous(memory_format=torch.channels_last)
-    real, fake = F.avg_pool2d(pair, 2).chunk(2)
-    return real.detach(), fake
+    return F.avg_pool2d(real, 2), F.avg_pool2d(fake, 2)
 
 
 class Discriminator(nn.Sequential):

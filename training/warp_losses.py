@@ -13,12 +13,12 @@ from mtvton_core.networks.flow import sample
 
 
 class Backbone(nn.Module):
-    """A frozen ImageNet network's features at 1/2, 1/4 and 1/8 of the picture's size."""
+    """A frozen ImageNet network's features at 1/4 and 1/8 of the picture's size."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
         reductions = timm.create_model(name, features_only=True).feature_info.reduction()  # type: ignore[operator,union-attr]
-        levels = [reductions.index(step) for step in (2, 4, 8)]
+        levels = [reductions.index(step) for step in (4, 8)]
         self.net = timm.create_model(name, pretrained=True, features_only=True, out_indices=levels)
         self.requires_grad_(False).eval()
 

@@ -71,5 +71,5 @@ class ClothSegmenterNet(Network):
 
     def forward(self, image: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
         """Logits of the part map and of the category."""
-        summary = torch.cat([tokens[:, 0], tokens[:, 1:].mean(1)], 1).float()
+        summary = torch.cat([tokens[:, 0].float(), tokens[:, 1:].mean(1).float()], 1)
         return self.decoder(image, tokens)[0], self.category(summary)

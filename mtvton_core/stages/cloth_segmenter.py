@@ -17,6 +17,8 @@ WEARABLE = ("inner", "outer")
 """The categories that the shipped warpers were trained for."""
 _SHOP_BACKDROP = 246
 _WORTH_A_CLOSER_LOOK = 1.6
+_LEAST = 0.004
+"""The share of the picture that a garment must fill."""
 _NOT_FOUND = (
     "No garment was found in the garment photo; give one of a single top, from the front, "
     "laid flat or on a hanger."
@@ -35,8 +37,6 @@ def _look(
     else:
         found = cut(outline, span, parsers.SIZE, fill=0) / np.float32(255)
     found *= main_pieces(grow(found > 0.3, 2), 0.2)
-    if (found > 0.5).mean() < 0.004:
-        raise TryOnError(_NOT_FOUND)
     return np.dstack([1 - found, chances * found[..., None]]), category.softmax(0).cpu().numpy()
 
 
@@ -60,11 +60,15 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
     photo, outline = picture.flattened(_SHOP_BACKDROP), picture.alpha
     span = Box.whole(photo).shaped(parsers.SIZE)
     chances, categories = _look(models, photo, outline, span)
-    closer = span.around(chances[..., Part.BACKGROUND] < 0.5).shaped(parsers.SIZE, 1.2)
-    if closer.height * _WORTH_A_CLOSER_LOOK < span.height:
-        span, (chances, categories) = closer, _look(models, photo, outline, closer)
+    found = chances[..., Part.BACKGROUND] < 0.5
+    if found.mean() >= _LEAST:
+        closer = span.around(found).shaped(parsers.SIZE, 1.2)
+        if closer.height * _WORTH_A_CLOSER_LOOK < span.height:
+            span, (chances, categories) = closer, _look(models, photo, outline, closer)
     category = _category(categories, category)
     found = 1 - chances[..., Part.BACKGROUND]
+    if (found > 0.5).mean() < _LEAST:
+        raise TryOnError(_NOT_FOUND)
     frame = product_frame(found > 0.5, span)
     framed = cut(chances[..., 1:], frame, SIZE, span, fill=0)
     parts = ((framed.argmax(2) + 1) * (framed.sum(2) > 0.5)).astype(np.uint8)

@@ -62,8 +62,8 @@ def phone_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
     sets = np.full(photo.shape[:2], bits(Part.BACKGROUND, *parts), np.uint16)
     y, x = (2 * axis / n - 1 for axis, n in zip(np.indices(sets.shape), sets.shape, strict=True))
     sets[(np.abs(x) ** 4 + np.abs(y) ** 4 > 1.2) & (y < 0)] = bits(Part.BACKGROUND)
-    if CATEGORIES[category] != "pants":
-        sets[np.hypot(x, y) < 0.15] = bits(*parts)
+    solid = -0.4 if CATEGORIES[category] == "pants" else 0  # trousers part in the middle
+    sets[np.hypot(x, y - solid) < 0.15] = bits(*parts)
     return sets
 
 
@@ -132,7 +132,9 @@ def garment_views(corpus: Corpus) -> Iterator[View]:
             yield _staged(view, _backdrop(corpus, phones, rng) if real else None, rng)
     for name in phones:
         photo = corpus.photo("phone", name)
-        sets = _labelled(corpus, "phone", name, phone_hints(corpus, name, photo))
+        sets = phone_hints(corpus, name, photo)
+        if corpus.categories(name)[0] <= CATEGORIES.index("outer"):  # only tops have had a teacher
+            sets = _labelled(corpus, "phone", name, sets)
         yield View(name, photo, {Part: sets}, 0.5, bits(*corpus.categories(name))).framed()
     yield from _nothing(corpus, phones)
 

@@ -58,4 +58,4 @@ class Task(ABC):
 
 
 def collate(samples: Sequence[dict[str, np.ndarray]]) -> Batch:
-    return {key: to_batch([sample[key] for sample in samples]) for key in samples[0]}
+    return {key: to_batch([sample[key] for sample in samples]).contiguous() for key in samples[0]}

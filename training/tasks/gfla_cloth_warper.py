@@ -123,8 +123,8 @@ class ClothWarperTask(Task):
         mean = (photo * seen).sum((2, 3), keepdim=True) / (seen.sum((2, 3), keepdim=True) + 1)
         with torch.no_grad():
             sources, targets = (
-                self.backbone(cloth)[:0:-1],
-                self.backbone(mean.lerp(photo, seen))[:0:-1],
+                self.backbone(cloth)[::-1],
+                self.backbone(mean.lerp(photo, seen))[::-1],
             )
         true = shares(batch["true"], len(Part), 2)
         own, others = true[rows, part][:, None], 1 - true[rows, Part.BACKGROUND][:, None]
