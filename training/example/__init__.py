@@ -1,0 +1,1 @@
+"""Renders the bundled example: a dressed figure, its DensePose picture and two tops."""
