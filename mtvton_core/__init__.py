@@ -1,4 +1,4 @@
-"""Virtual try-on by MT-VTON: a photo of a person and a photo of a garment make the person wear it."""
+"""Virtual try-on by MT-VTON: from a person's photo and a garment's, the person wearing it."""
 
 from .errors import TryOnError
 from .pipeline import TryOn

@@ -1,6 +1,7 @@
 """Weights files: finding, reading and writing them. docs/weights.md describes the format."""
 
 import json
+import zlib
 from pathlib import Path
 from typing import TypeVar
 
@@ -36,12 +37,21 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
         return {key: file.get_tensor(key) for key in file.keys()}, file.metadata() or {}  # noqa: SIM118
 
 
+def _checksum(tensors: dict[str, Tensor]) -> str:
+    """A file can be damaged and still parse; its network would then paint garbage."""
+    total = 0
+    for key in sorted(tensors):
+        total = zlib.crc32(tensors[key].cpu().numpy().tobytes(), total)
+    return f"{total:08x}"
+
+
 def save_network(network: Network, folder: Path) -> Path:
     tensors = {k: v.half() if v.is_floating_point() else v for k, v in network.state_dict().items()}
     metadata = {
         "format": str(FORMAT),
         "network": network.name,
         "settings": json.dumps(network.settings),
+        "crc32": _checksum(tensors),
     }
     path = folder / file_name(type(network))
     write_tensors(tensors, metadata, path)
@@ -65,7 +75,7 @@ def load_network(kind: type[N], folder: Path | None = None) -> N:
         network.load_state_dict(tensors)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise damaged from error
-    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+    if "crc32" in metadata and metadata["crc32"] != _checksum(tensors):
         raise damaged
     return network.to(memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
 

@@ -1,6 +1,7 @@
 """The label sets. Left is always the wearer's left. Weights depend on these numbers."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
 CATEGORIES = ("inner", "outer", "pants", "skirt", "dress")
 NO_GARMENT = len(CATEGORIES)
@@ -63,6 +64,25 @@ class Visible(IntEnum):
     HELD = 15
 
 
+class Arm(NamedTuple):
+    """One side's labels in each set."""
+
+    bare: Visible
+    sleeved: Visible
+    sleeve: Part
+    body: tuple[Body, Body, Body]
+    """Upper arm, forearm and hand."""
+
+
+ARMS = tuple(
+    Arm(
+        Visible[f"{side}_ARM"],
+        Visible[f"{side}_SLEEVE"],
+        Part[f"{side}_SLEEVE"],
+        (Body[f"{side}_UPPER_ARM"], Body[f"{side}_FOREARM"], Body[f"{side}_HAND"]),
+    )
+    for side in ("LEFT", "RIGHT")
+)
 DRAWN_PARTS = tuple(part for part in Part if part not in (Part.BACKGROUND, Part.INSIDE))
 SLEEVE_PARTS = (Part.LEFT_SLEEVE, Part.RIGHT_SLEEVE)
 

@@ -40,7 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--preset", choices=RECIPES, default="default", help="the loss weights")
     train.add_argument(
         "--init", type=Path, nargs="?", const=SHIPPED, metavar="DIR",
-        help="start a new run from that folder's weights, or the shipped ones, instead of from random ones",
+        help="start a new run from that folder's weights, or from the shipped ones",
     )  # fmt: skip
     train.add_argument("--no-labelling", action="store_true", help="use only the labels that exist")
     relabel = commands.add_parser("label", help="model-label the photos with the newest parsers")

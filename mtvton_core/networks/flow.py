@@ -139,7 +139,7 @@ class FlowNet(nn.Module):
         places, size = pixel_centres(target), target.shape[2:]
         kind = F.one_hot(part, len(Part))[..., None, None].expand(-1, -1, *size)
         context = join(target[:, :2], places, shares(body, len(Body), 4)[rows], kind)
-        flows = []
+        flows: list[Tensor] = []
         for encoder, decoder, head in zip(self.encoders, self.decoders, self.heads, strict=True):
             flow = _apply(affine, places).detach()
             lying = sample(source, flow)

@@ -56,7 +56,7 @@ class LocalAttention(nn.Module):
 
 
 class Generator(nn.Module):
-    """It generates the worn garment as light and shade on the flowed one, so colours cannot drift."""
+    """It makes the worn garment as light and shade on the flowed one, so colours cannot drift."""
 
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()

@@ -33,7 +33,7 @@ def skin_tone(photo: Tensor, skin: Tensor) -> Tensor:
 
 
 class RebuilderNet(Network):
-    """It sees skin, and paints it, relative to the person's own tone, so that every tone is alike."""
+    """It sees and paints skin relative to the person's own tone, so that all tones are alike."""
 
     name = "superimpose"
 

@@ -46,9 +46,10 @@ def _category(chances: np.ndarray, stated: str | None) -> str:
     category = stated or CATEGORIES[chances.argmax()]
     if category not in WEARABLE:
         seen = "is" if stated else "looks like"
+        kind = category if category == "pants" else f"a {category}"
         raise TryOnError(
-            f"The garment {seen} {'' if category == 'pants' else 'a '}{category}, and only tops and "
-            "jackets can be tried on; if it is one of those, set the category to inner or outer."
+            f"The garment {seen} {kind}, and only tops and jackets can be tried on; "
+            "if it is one of those, set the category to inner or outer."
         )
     return category
 

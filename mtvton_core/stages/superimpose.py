@@ -7,7 +7,7 @@ from PIL import Image
 from ..errors import TryOnError
 from ..framing import SIZE
 from ..geometry import Box, cut, size_of
-from ..labels import BARE_ARMS, BODY_ARMS, BODY_HANDS, Body, Part, Visible
+from ..labels import ARMS, BARE_ARMS, BODY_ARMS, BODY_HANDS, Body, Part, Visible
 from ..masks import among, blur, distance_to, grow, mix, nearest_known
 from ..matting import matte
 from ..models import Models
@@ -18,16 +18,6 @@ from ..tensors import to_pixels
 
 MODES = ("auto", "replace", "layer")
 """Replace takes the old top off and layer keeps it on. Auto layers outerwear only."""
-_SIDES = (
-    (Visible.LEFT_ARM, Part.LEFT_SLEEVE, Body.LEFT_UPPER_ARM, Body.LEFT_FOREARM, Body.LEFT_HAND),
-    (
-        Visible.RIGHT_ARM,
-        Part.RIGHT_SLEEVE,
-        Body.RIGHT_UPPER_ARM,
-        Body.RIGHT_FOREARM,
-        Body.RIGHT_HAND,
-    ),
-)
 _SHADOW = 0.3
 
 
@@ -51,7 +41,7 @@ def _free_arms(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
     limbs = nearest_known(body, arms)
     torso = np.nonzero(body == Body.TORSO)[0]
     shoulders = (np.arange(len(body)) < np.quantile(torso, 0.24))[:, None]
-    for _, sleeve, upper, fore, hand in _SIDES:
+    for _, _, sleeve, (upper, fore, hand) in ARMS:
         arm = (limbs == fore) | ((limbs == upper) & ~shoulders) | (limbs == hand)
         free |= arm & ~grow(worn == sleeve, 2)
         free |= (limbs == hand) & (distance_to(body == fore) > 5)
@@ -84,9 +74,7 @@ def _dressed(
     labels[beneath == Beneath.BOTTOM] = Visible.PANTS
     labels[beneath == Beneath.SKIN] = Visible.TRUNK_SKIN
     limbs = nearest_known(body, body > 0)
-    for (arm, sleeve, *parts), worn in zip(
-        _SIDES, (Visible.LEFT_SLEEVE, Visible.RIGHT_SLEEVE), strict=True
-    ):
+    for arm, worn, sleeve, parts in ARMS:
         labels[(beneath == Beneath.SKIN) & among(limbs, parts)] = arm
         labels[seen == sleeve] = worn
     labels[seen == Part.TORSO] = Visible[cloth.layout.garment.category.upper()]

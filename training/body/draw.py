@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from mtvton_core.labels import Body, Visible
+from mtvton_core.labels import ARMS, Body, Visible
 from mtvton_core.masks import among, grow, nearest_known
 
-from .fit import SIDES, Evidence
+from .fit import Evidence
 from .rig import Rig
 
 _BACK_TO_FRONT = (
@@ -42,7 +42,7 @@ def draw_body(rig: Rig, vertices: np.ndarray, person: Evidence) -> np.ndarray:
     _claim(body, photo == Visible.LEG_SKIN, body.copy(), _BACK_TO_FRONT)
     body[photo == Visible.TRUNK_SKIN] = Body.TORSO
     body[shadows[Body.HEAD] & (photo != Visible.TRUNK_SKIN)] = Body.HEAD
-    for arm, sleeve, (upper, fore, hand) in SIDES:
+    for arm, sleeve, _, (upper, fore, hand) in ARMS:
         limb = np.zeros_like(photo)
         for part in (upper, fore, hand):
             limb[shadows[part]] = part
@@ -50,7 +50,7 @@ def draw_body(rig: Rig, vertices: np.ndarray, person: Evidence) -> np.ndarray:
         shown |= (limb == upper) & (person.seen(Visible.HAIR) | grow(shown, 4))
         shown &= (limb > 0) & ~((limb == hand) & ~among(photo, (arm, sleeve)))
         body[shown] = limb[shown]
-    for arm, _, parts in SIDES:
+    for arm, _, _, parts in ARMS:
         limb = np.select([shadows[part] for part in parts[::-1]], parts[::-1]).astype(np.uint8)
         _claim(body, photo == arm, limb, parts)
     body[photo == Visible.FACE] = Body.HEAD

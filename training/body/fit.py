@@ -9,25 +9,21 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from mtvton_core.labels import BODY_THIGHS, WORN_TORSO, Body, Visible
+from mtvton_core.labels import ARMS, BODY_THIGHS, WORN_TORSO, Body, Visible
 from mtvton_core.masks import among, distance_to, grow
 
 from .rig import JOINTS, Rig
 
-SIDES = (
-    (Visible.LEFT_ARM, Visible.LEFT_SLEEVE, (Body.LEFT_UPPER_ARM, Body.LEFT_FOREARM, Body.LEFT_HAND)),
-    (Visible.RIGHT_ARM, Visible.RIGHT_SLEEVE, (Body.RIGHT_UPPER_ARM, Body.RIGHT_FOREARM, Body.RIGHT_HAND)),
-)  # fmt: skip
 _OPENPOSE = (
     "nose neck right_shoulder right_elbow right_wrist left_shoulder left_elbow left_wrist hips "
     "right_hip right_knee right_ankle left_hip left_knee left_ankle right_eye left_eye right_ear "
     "left_ear left_big_toe left_small_toe left_heel right_big_toe right_small_toe right_heel"
-).split()  # noqa: SIM905
+)
 _LOWER = (Body.TORSO, *BODY_THIGHS, Body.LEFT_SHIN, Body.RIGHT_SHIN)
 # What is seen, the parts that must reach its outline, and how firmly: cloth may hang loose.
 _PULLS = (
-    *(((arm,), parts, 1.0) for arm, _, parts in SIDES),
-    *(((sleeve,), (*parts, Body.TORSO), 0.15) for _, sleeve, parts in SIDES),
+    *(((arm.bare,), arm.body, 1.0) for arm in ARMS),
+    *(((arm.sleeved,), (*arm.body, Body.TORSO), 0.15) for arm in ARMS),
     ((Visible.FACE,), (Body.HEAD,), 0.5),
     ((Visible.TRUNK_SKIN,), (Body.TORSO, Body.HEAD), 0.6),
     ((Visible.PANTS, Visible.LEG_SKIN), _LOWER, 1.0),
@@ -35,11 +31,28 @@ _PULLS = (
     (WORN_TORSO, (Body.TORSO, *BODY_THIGHS, Body.LEFT_UPPER_ARM, Body.RIGHT_UPPER_ARM), 0.4),
 )
 _SAMPLES = 40
-_STIFFNESS = {"root": 2, "spine03": 8, "spine01": 8, "neck01": 4, "head": 1, "clavicle": 12,
-              "upperarm01": 0.15, "lowerarm01": 0.08, "wrist": 0.4, "upperleg01": 1.5, "lowerleg01": 1,
-              "foot": 1}  # fmt: skip
-_ARMS_DOWN = {"upperarm01.L": (0, 0.55, 0), "upperarm01.R": (0, -0.55, 0), "lowerarm01.L": (0.45, 0, 0),
-              "lowerarm01.R": (0.45, 0, 0), "upperleg01.L": (0, 0.07, 0), "upperleg01.R": (0, -0.07, 0)}  # fmt: skip
+_STIFFNESS = {
+    "root": 2,
+    "spine03": 8,
+    "spine01": 8,
+    "neck01": 4,
+    "head": 1,
+    "clavicle": 12,
+    "upperarm01": 0.15,
+    "lowerarm01": 0.08,
+    "wrist": 0.4,
+    "upperleg01": 1.5,
+    "lowerleg01": 1,
+    "foot": 1,
+}
+_ARMS_DOWN = {
+    "upperarm01.L": (0, 0.55, 0),
+    "upperarm01.R": (0, -0.55, 0),
+    "lowerarm01.L": (0.45, 0, 0),
+    "lowerarm01.R": (0.45, 0, 0),
+    "upperleg01.L": (0, 0.07, 0),
+    "upperleg01.R": (0, -0.07, 0),
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +67,7 @@ class Evidence:
         return np.any([among(visible, labels) for visible in self.visible], 0)
 
     def targets(self, names: Sequence[str]) -> np.ndarray:
-        found = dict(zip(_OPENPOSE, self.keypoints["pose"], strict=True))
+        found = dict(zip(_OPENPOSE.split(), self.keypoints["pose"], strict=True))
         found |= {
             f"{side}_knuckle": self.keypoints[f"hand_{side}"][9] for side in ("left", "right")
         }
@@ -65,7 +78,7 @@ class Evidence:
         inside = ~self.seen(Visible.BACKGROUND)
         places = [
             inside,
-            *(self.seen(arm, sleeve, Visible.HAIR) & inside for arm, sleeve, _ in SIDES),
+            *(self.seen(arm.bare, arm.sleeved, Visible.HAIR) & inside for arm in ARMS),
         ]
         return np.stack([distance_to(place)[::2, ::2].clip(max=60) for place in places])
 
@@ -105,7 +118,7 @@ def fit_bodies(rig: Rig, people: Sequence[Evidence], steps: int = 170) -> np.nda
     members = [
         torch.isin(light.parts, torch.tensor(parts)).nonzero()[:, 0] for _, parts, _ in _PULLS
     ]
-    arms = torch.stack([torch.isin(light.parts, torch.tensor(parts)) for *_, parts in SIDES])
+    arms = torch.stack([torch.isin(light.parts, torch.tensor(arm.body)) for arm in ARMS])
     confined = torch.cat([torch.ones(1, len(light.parts)) / 40, arms / 150])
     firmness = torch.tensor([pull[2] for pull in _PULLS])[:, None] * outlines[..., 2] / 4
     stiffness = torch.tensor([_STIFFNESS[joint.partition(".")[0]] for joint in JOINTS])[:, None]

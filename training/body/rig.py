@@ -10,13 +10,17 @@ from torch import Tensor
 
 from mtvton_core.labels import Body
 
-JOINTS = (
-    "root", "spine03", "spine01", "neck01", "head",
-    *(f"{bone}.{side}" for side in "LR"
-      for bone in ("clavicle", "upperarm01", "lowerarm01", "wrist", "upperleg01", "lowerleg01", "foot")),
-)  # fmt: skip
-_PARTS = {"upperarm01": "UPPER_ARM", "lowerarm01": "FOREARM", "wrist": "HAND",
-          "upperleg01": "THIGH", "lowerleg01": "SHIN", "foot": "FOOT"}  # fmt: skip
+_PAIRED = ("clavicle", "upperarm01", "lowerarm01", "wrist", "upperleg01", "lowerleg01", "foot")
+_SPINE = ("root", "spine03", "spine01", "neck01", "head")
+JOINTS = (*_SPINE, *(f"{bone}.{side}" for side in "LR" for bone in _PAIRED))
+_PARTS = {
+    "upperarm01": "UPPER_ARM",
+    "lowerarm01": "FOREARM",
+    "wrist": "HAND",
+    "upperleg01": "THIGH",
+    "lowerleg01": "SHIN",
+    "foot": "FOOT",
+}
 _ADULT = {
     "gender": 0.9,
     "age": 0.7,
@@ -27,9 +31,19 @@ _ADULT = {
 }
 _PHENOTYPE_STEPS = {"gender": -0.15, "muscle": 0.2, "weight": 0.3, "height": 0.1}
 _MEASURES = (
-    "upperarm-length", "lowerarm-length", "upperarm-circ", "shoulder-dist", "bust-circ", "waist-circ",
-    "hips-circ", "thigh-circ", "napetowaist-dist", "waisttohip-dist", "neck-height", "neck-circ",
-)  # fmt: skip
+    "upperarm-length",
+    "lowerarm-length",
+    "upperarm-circ",
+    "shoulder-dist",
+    "bust-circ",
+    "waist-circ",
+    "hips-circ",
+    "thigh-circ",
+    "napetowaist-dist",
+    "waisttohip-dist",
+    "neck-height",
+    "neck-circ",
+)
 
 
 def _part_of(joint: str) -> Body:

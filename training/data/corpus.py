@@ -16,8 +16,9 @@ from mtvton_core.masks import among, grow
 
 from .allowed import ANY, bits, translate
 
+# Everyone in the studio wears a top and a bottom; their "dress" (6) is the two run together.
 _GP_VTON = {
-    0: [V.BACKGROUND], 2: [V.HAIR], 4: [V.FACE], 5: [V.INNER], 6: [V.DRESS, V.INNER],
+    0: [V.BACKGROUND], 2: [V.HAIR], 4: [V.FACE], 5: [V.INNER], 6: [V.INNER, V.SKIRT, V.PANTS],
     7: [V.OUTER], 8: [V.SHOES], 9: [V.PANTS], 10: [V.PANTS], 11: [V.TRUNK_SKIN], 13: [V.SKIRT],
     14: [V.FACE], 15: [V.LEFT_ARM], 16: [V.RIGHT_ARM], 17: [V.LEG_SKIN], 18: [V.LEG_SKIN],
     19: [V.SHOES], 20: [V.SHOES], 21: [V.LEFT_SLEEVE], 22: [V.RIGHT_SLEEVE], 23: [V.HELD],
@@ -108,10 +109,6 @@ class Corpus:
             sets[stray] = ANY
             sets[grow(grow(stray, -2), 2)] = bits(*SKIN, V.HAIR)
         return sets
-
-    def product_mask(self, name: str) -> np.ndarray | None:
-        path = self.root / f"viton-hd/train/cloth-mask/{name}.png"
-        return np.array(Image.open(path).convert("L")) > 127 if path.exists() else None
 
     def swaps(self) -> dict[str, str]:
         """The product that each swap photo shows."""

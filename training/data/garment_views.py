@@ -26,17 +26,28 @@ _PARTS_OF = {
 }
 
 
+def _against_backdrop(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where there is surely cloth, and surely a shop's backdrop.
+
+    The backdrop is perfectly flat, so even a white garment differs from it, if only by two levels.
+    """
+    contrast = np.abs(photo.astype(np.int16) - photo[2, 2]).max(2).astype(np.uint8)
+    strongest = cv2.dilate(contrast, np.ones((15, 15), np.uint8))  # JPEG rings around strong edges
+    differs = contrast > np.maximum(1, 0.1 * strongest)
+    solid = main_pieces(grow(grow(differs, 2), -2), 0.02)
+    _, pieces = cv2.connectedComponents((~solid).view(np.uint8), connectivity=4)
+    mean = np.bincount(pieces.ravel(), (contrast > 0).ravel()) / np.bincount(pieces.ravel()).clip(1)
+    outside = pieces == pieces[2, 2]
+    filled = solid | ((mean > 0.6)[pieces] & ~outside)
+    sure = contrast > np.maximum(12, 0.5 * cv2.dilate(contrast, np.ones((5, 5), np.uint8)))
+    cloth = filled & (sure | grow(filled, -6) & (differs | (strongest < 80)))
+    return cloth, outside | (grow(outside, 2) & ~sure & (strongest > 40))
+
+
 def product_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
     """What a shop's plain backdrop, a top's layout and the worn photo say of a product's parts."""
-    mask = corpus.product_mask(name)
-    contrast = np.abs(photo.astype(np.int16) - photo[2, 2]).max(2)
-    if mask is None:
-        mask = grow(grow(contrast > 5, 1), -1)
-        cloth = (contrast > 60) | (grow(mask, -2) & (contrast > 5))
-        _, pieces = cv2.connectedComponents((~grow(mask, 3)).view(np.uint8))
-        backdrop = grow(pieces == pieces[2, 2], 3) & (contrast <= 5)
-    else:
-        cloth, backdrop = mask & ((contrast > 2) | grow(mask, -2)), ~mask
+    cloth, backdrop = _against_backdrop(photo)
+    mask = ~backdrop
     sets = np.full(mask.shape, bits(Part.BACKGROUND, *_TOP), np.uint16)
     sets[cloth], sets[backdrop] = bits(*_TOP), bits(Part.BACKGROUND)
     box = Box.whole(photo).around(main_pieces(mask, 0.05))
@@ -116,9 +127,8 @@ def garment_views(corpus: Corpus) -> Iterator[View]:
         rng, photo = seeded("product", name), corpus.photo("product", name)
         hints = product_hints(corpus, name, photo)
         made = corpus.label("parts", "product", name)
-        weight = 0.5 if made is None else 1.0
         yield View(
-            name, photo, {Part: _labelled(corpus, "product", name, hints)}, weight, _INNER
+            name, photo, {Part: _labelled(corpus, "product", name, hints)}, 1.0, _INNER
         ).framed()
         if phones and made is not None and rng.random() < 0.4:
             view = View(name, photo, {Part: exactly(made)}, 1.0, _INNER)

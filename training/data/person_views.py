@@ -5,8 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from mtvton_core.geometry import Box, cut, size_of
-from mtvton_core.labels import BODY_ARMS, BODY_HANDS, BODY_THIGHS, WORN_TOP, Body, Visible
-from mtvton_core.masks import blur, grow, mix
+from mtvton_core.labels import (
+    BODY_ARMS,
+    BODY_HANDS,
+    BODY_THIGHS,
+    WORN_BOTTOM,
+    WORN_TOP,
+    WORN_TORSO,
+    Body,
+    Visible,
+)
+from mtvton_core.masks import among, blur, grow, mix
 from mtvton_core.networks.parsers import SIZE
 
 from .allowed import ANY, bits, exactly, roughly
@@ -46,6 +55,10 @@ def _studio(corpus: Corpus, group: str, name: str) -> View | None:
         if made is None:
             return None
         visible = roughly(made, 2)
+        visible[grow(made == Visible.DRESS, 8) & among(made, WORN_TORSO)] = bits(
+            Visible.INNER, *WORN_BOTTOM
+        )
+        visible[among(made, WORN_BOTTOM)] |= bits(*WORN_BOTTOM)
     fitted = corpus.label("body", "studio", name)
     body = _body_hints(visible) if fitted is None else exactly(fitted)
     return View(name, corpus.photo(group, name), {Visible: visible, Body: body}, weight)

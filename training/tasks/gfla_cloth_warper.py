@@ -44,8 +44,8 @@ class Recipe:
 
 RECIPES = {
     "paper": Recipe(5, 0.0025, 5, 2, 10, 10),
-    "flow": Recipe(2, 0.12, 0, 0, 0, 0, outline=6, distortion=1),
-    "default": Recipe(2, 0.12, 5, 0.3, 2, 100, 6, 1, aligned_target=True, flow_share=0.04),
+    "flow": Recipe(1, 1.5, 0, 0, 0, 0, outline=6, distortion=4),
+    "default": Recipe(1, 1.5, 5, 0.3, 2, 100, 6, 4, aligned_target=True, flow_share=0.04),
 }
 
 
@@ -132,7 +132,7 @@ class ClothWarperTask(Task):
         distance = batch["distances"][rows, part - 1][:, None]
         terms: dict[str, list[Tensor]] = {k: [] for k in ("correctness", "affine", "outline")}
         for flow, k, source, target in zip(flows[2:], (3, 5), sources, targets, strict=True):
-            size = flow.shape[2:]
+            size = (flow.shape[2], flow.shape[3])
             merged, mask = (
                 merge(flows, flow, batch["worn"], size),
                 F.adaptive_avg_pool2d(seen, size),
@@ -140,11 +140,11 @@ class ClothWarperTask(Task):
             terms["correctness"].append(losses.sampling_correctness(source, target, merged, mask))
             near = F.max_pool2d(F.adaptive_avg_pool2d(own, size), k, 1) + 0.1
             bending = losses.affine_regularisation(flow, k)
-            supple = torch.where(part == Part.TORSO, 1.0, 0.35).view(-1, 1, 1, 1)
+            supple = torch.where(part == Part.TORSO, 1.0, 0.15).view(-1, 1, 1, 1)
             terms["affine"].append(weighted_mean(bending * supple, near))
             full = enlarge(flow, own.shape[2:])
             terms["outline"].append(losses.outline_error(distance, full, own, weight))
-        inner = F.avg_pool2d(own, 2)[..., 1:, 1:]
+        inner = F.avg_pool2d(own, 2)[..., 1:, 1:] * (part == Part.TORSO).view(-1, 1, 1, 1)
         terms["distortion"] = [weighted_mean(losses.distortion(flows.fine), inner)]
         return {name: getattr(recipe, name) * torch.stack(v).sum() for name, v in terms.items()}
 

@@ -17,6 +17,7 @@ from .base import Batch, Outcome, Setup, Task, collate
 class PersonParserTask(Task):
     kind = PersonParserNet
     batch_size = 6
+    rate = 1.5e-3
 
     def __init__(self, setup: Setup) -> None:
         self.bank = ViewBank(person_views(setup.corpus), Features(setup.out, setup.device))

@@ -8,8 +8,16 @@ from torch import nn
 
 from mtvton_core.framing import SIZE
 from mtvton_core.labels import (
-    BARE_ARMS, BODY_ARMS, BODY_HANDS, SKIN, WORN_BOTTOM, WORN_TOP, Body, Part, Visible,
-)  # fmt: skip
+    BARE_ARMS,
+    BODY_ARMS,
+    BODY_HANDS,
+    SKIN,
+    WORN_BOTTOM,
+    WORN_TOP,
+    Body,
+    Part,
+    Visible,
+)
 from mtvton_core.masks import among, distance_to, grow
 from mtvton_core.networks.blocks import resize
 from mtvton_core.networks.gfla import light_of

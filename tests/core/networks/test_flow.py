@@ -1,0 +1,53 @@
+import cv2
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtvton_core.labels import Part
+from mtvton_core.networks.blocks import pixel_centres
+from mtvton_core.networks.flow import FlowNet, Flows, merge, sample
+from mtvton_core.tensors import shares
+
+
+def top(left, upper, right, lower, cuff=None):
+    parts = np.zeros((256, 192), np.uint8)
+    parts[upper:lower, left:right] = Part.TORSO
+    if cuff:
+        cv2.line(parts, (right, upper + 10), cuff, Part.LEFT_SLEEVE, 16)
+    return torch.from_numpy(parts)[None]
+
+
+def untrained_flows(parts, worn):
+    return FlowNet((8, 8, 8)).eval()(parts, worn, torch.zeros_like(worn))
+
+
+def lands(flow, x, y):
+    """Where the flow sends a pixel of the frame, in the product frame's pixels."""
+    return ((flow[:, y // 4, x // 4] + 1) * torch.tensor([96, 128])).tolist()
+
+
+@given(st.integers(10, 60), st.integers(10, 80), st.integers(50, 120), st.integers(60, 160))
+def test_the_flow_starts_by_matching_each_parts_mean_and_spread(x, y, width, height):
+    parts, worn = top(40, 30, 150, 220), top(x, y, x + width, y + height)
+    flowed = sample(shares(parts, len(Part), 4), untrained_flows(parts, worn).fine)[0, Part.TORSO]
+    truth = shares(worn, len(Part), 4)[0, Part.TORSO]
+    assert torch.minimum(flowed, truth).sum() / torch.maximum(flowed, truth).sum() > 0.92
+
+
+def test_a_raised_sleeve_turns_so_that_cuff_meets_cuff():
+    flows = untrained_flows(top(30, 60, 90, 200, (110, 170)), top(30, 90, 90, 230, (170, 40)))
+    assert flows.part.tolist() == [Part.TORSO, Part.LEFT_SLEEVE]
+    assert lands(flows.fine[1], 168, 40) == pytest.approx([110, 170], abs=6)
+    assert lands(flows.fine[1], 92, 96) == pytest.approx([90, 75], abs=8)
+
+
+def test_merging_gives_each_place_its_own_parts_flow():
+    worn = top(30, 60, 90, 200, (110, 170))
+    identity = pixel_centres(torch.zeros(2, 1, 64, 48))
+    fields = identity + torch.tensor([0.1, -0.2]).view(2, 1, 1, 1)
+    flows = Flows(torch.tensor([0, 0]), torch.tensor([1, 2]), fields, fields)
+    moved = merge(flows, fields, worn, (256, 192)) - pixel_centres(worn[:, None])
+    for part, shift in ((Part.TORSO, 0.1), (Part.LEFT_SLEEVE, -0.2)):
+        assert torch.allclose(moved[:, 0][worn == part], torch.tensor(shift), atol=1e-5)

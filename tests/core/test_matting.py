@@ -1,0 +1,25 @@
+import cv2
+import numpy as np
+
+from mtvton_core.matting import matte
+
+
+def test_the_edge_follows_the_colours_and_loses_the_backdrop():
+    truth = np.zeros((800, 800), np.uint8)
+    cv2.circle(truth, (400, 400), 250, 255, -1)
+    truth = cv2.resize(truth, (200, 200), interpolation=cv2.INTER_AREA)[..., None] / 255
+    image = (truth * [160, 20, 30] + (1 - truth) * 246).astype(np.uint8)
+    coarse = np.zeros((50, 50), np.float32)
+    cv2.circle(coarse, (25, 25), 16, 1, -1)  # too large and off centre
+    alpha, colours = matte(image, coarse)
+    before = np.abs(cv2.resize(coarse, (200, 200)) - truth[..., 0]).sum()
+    assert np.abs(alpha - truth[..., 0]).sum() < 0.4 * before
+    assert np.quantile(colours[alpha > 0.1][:, 1], 0.99) < 90
+
+
+def test_without_contrast_the_coarse_mask_decides():
+    coarse = np.zeros((20, 20), np.float32)
+    coarse[:, 10:] = 1
+    alpha = matte(np.full((80, 80, 3), 250, np.uint8), coarse).alpha
+    assert (alpha[:, :38] == 0).all()
+    assert (alpha[:, 42:] == 1).all()

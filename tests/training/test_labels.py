@@ -1,0 +1,61 @@
+import numpy as np
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from mtvton_core.cli import EXAMPLE
+from mtvton_core.labels import Body, Part, Visible
+from tests.figures import figure, openpose, write_corpus
+from training.body.draw import draw_body
+from training.body.fit import Evidence, fit_bodies
+from training.body.rig import Rig
+from training.data.allowed import exactly, mirror_labels, mirror_sets
+from training.data.ghosts import ghost
+from training.data.pairs import whole_top
+from training.labelling import label
+from training.tasks.base import Setup
+
+
+@given(st.integers(0, 999), st.sampled_from([Body, Part, Visible]))
+def test_mirroring_swaps_sides_alike_in_labels_and_sets(seed, kind):
+    labels = np.random.default_rng(seed).integers(len(kind), size=(3, 9), dtype=np.uint8)
+    mirrored = mirror_labels(labels, kind)
+    assert (mirror_sets(exactly(labels), kind) == exactly(mirrored)).all()
+    for before, after in zip(labels[0], mirrored[0, ::-1], strict=True):
+        assert ("LEFT" in kind(before).name) == ("RIGHT" in kind(after).name)
+
+
+def test_a_top_is_whole_behind_a_hand_and_hair():
+    drawn = figure(0)
+    visible = drawn.visible.copy()
+    visible[240:270, 170:210], visible[170:200, 150:170] = Visible.LEFT_ARM, Visible.HAIR
+    assert (whole_top(visible, drawn.body)[170:270, 150:210] == Part.TORSO).all()
+
+
+def test_a_ghost_has_an_inside_where_the_neck_was():
+    drawn = figure(0)
+    _, parts = ghost(drawn.photo, drawn.visible, np.random.default_rng(1))
+    assert parts[162, 192] == Part.INSIDE
+    assert (parts[drawn.visible == Visible.INNER] == Part.TORSO).all()
+
+
+def test_a_fitted_body_finds_the_parts_under_the_clothes():
+    drawn, rig = figure(1), Rig.from_anny()
+    person = Evidence(openpose(drawn), [drawn.visible])
+    body = draw_body(rig, fit_bodies(rig, [person], steps=100)[0], person)
+    for part in (Body.TORSO, Body.LEFT_UPPER_ARM, Body.RIGHT_FOREARM, Body.LEFT_THIGH):
+        ours, real = body == part, drawn.body == part
+        assert (ours & real).sum() / (ours | real).sum() > 0.5, part.name
+
+
+def test_unlabelled_photos_get_labels_from_the_shipped_parsers(tmp_path):
+    corpus = write_corpus(tmp_path, tmp_path / "run", count=1)
+    for folder, name in (("image", "person"), ("cloth", "top")):
+        picture = Image.open(EXAMPLE / f"{name}.png").convert("RGB").resize((384, 512))
+        picture.save(tmp_path / "viton-hd/train" / folder / "new.jpg")
+    for kind in ("people", "garments"):
+        label(Setup(corpus, tmp_path / "run", torch.device("cpu")), kind)
+    assert corpus.label("visible", "studio", "new")[240, 192] == Visible.INNER
+    assert corpus.label("parsed", "studio", "new")[240, 192] == Body.TORSO
+    assert corpus.label("parts", "product", "new")[256, 192] == Part.TORSO
