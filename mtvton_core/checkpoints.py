@@ -7,10 +7,11 @@ from typing import TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from .errors import TryOnError
+from .files import replacing
 from .networks import dinov2
 from .networks.blocks import Network
 
@@ -27,9 +28,9 @@ def file_name(kind: type[Network]) -> str:
 
 def write_tensors(tensors: dict[str, Tensor], metadata: dict[str, str], path: Path) -> None:
     """Write whole or not at all, so that a killed run leaves the earlier file."""
-    partial = path.with_suffix(".partial")
-    save_file({k: v.detach().cpu().contiguous() for k, v in tensors.items()}, partial, metadata)
-    partial.replace(path)
+    plain = {key: tensor.detach().cpu().contiguous() for key, tensor in tensors.items()}
+    with replacing(path) as partial:
+        partial.write_bytes(save(plain, metadata))
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
@@ -58,11 +59,14 @@ def save_network(network: Network, folder: Path) -> Path:
     return path
 
 
-def load_network(kind: type[N], folder: Path | None = None) -> N:
+def weights_file(kind: type[Network], folder: Path | None) -> Path:
     """The folder's weights for that network, or the shipped ones if it has none."""
     path = (folder or SHIPPED) / file_name(kind)
-    if not path.exists():
-        path = SHIPPED / file_name(kind)
+    return path if path.exists() else SHIPPED / file_name(kind)
+
+
+def load_network(kind: type[N], folder: Path | None = None) -> N:
+    path = weights_file(kind, folder)
     damaged = TryOnError(
         f"{path} is damaged or does not hold the {kind.name} network; replace it with a good copy."
     )

@@ -3,14 +3,21 @@
 import io
 import os
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
 
 from .errors import TryOnError
+from .files import replacing
+from .geometry import size_of
 from .masks import mix
+from .tensors import to_pixels
 
 Source = str | os.PathLike[str] | Image.Image
 
@@ -49,6 +56,29 @@ class Picture:
             return self.rgb
         return mix(np.full_like(self.rgb, shade), self.rgb, self.alpha / np.float32(255))
 
+    @property
+    def cut_out(self) -> np.ndarray | None:
+        """The opacity, unless it is only a clear margin or rounded corners around a whole photo."""
+        if self.alpha is None:
+            return None
+        shown = (self.alpha > 127).view(np.uint8)
+        _, _, width, height = cv2.boundingRect(shown)
+        return self.alpha if cv2.countNonZero(shown) <= 0.93 * width * height else None
+
+    def outlined(self, mask: np.ndarray | None, marks: str = "auto") -> "Picture":
+        """With a soft mask of any size as its opacity. A mask of one value outlines nothing.
+
+        `marks` says what is white in the mask: the garment, the backdrop, or auto.
+        """
+        if mask is None or mask.min() == mask.max():
+            return self
+        if marks == "auto":  # the backdrop is more common along the border than elsewhere
+            border = np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
+            marks = "backdrop" if border.mean() > mask.mean() else "garment"
+        smoothing = cv2.INTER_AREA if len(mask) > len(self.rgb) else cv2.INTER_LINEAR
+        mask = cv2.resize(mask, size_of(self.rgb), interpolation=smoothing)
+        return replace(self, alpha=to_pixels(mask if marks == "garment" else 1 - mask))
+
     def as_mask(self) -> np.ndarray:
         """Brightness from 0 to 1, with anything transparent counted as black."""
         return self.flattened(0).max(2) / np.float32(255)
@@ -73,10 +103,17 @@ def _decode(image: Image.Image, name: str) -> Picture:
     )
 
 
+@cache
+def _add_heic() -> None:
+    if find_spec("pillow_heif"):
+        import_module("pillow_heif").register_heif_opener()
+
+
 def read_picture(source: Source, role: str = "picture") -> Picture:
     if not isinstance(source, str | os.PathLike | Image.Image):
         raise TryOnError(f"The {role} must be a path or a PIL image, not {type(source).__name__}.")
     name = f"The {role}" if isinstance(source, Image.Image) else f"The {role} {source}"
+    _add_heic()
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)
@@ -89,7 +126,8 @@ def read_picture(source: Source, role: str = "picture") -> Picture:
     except _UNREADABLE as error:
         reason = " ".join(str(getattr(error, "strerror", None) or error).split()).rstrip(".")
         raise TryOnError(
-            f"{name} cannot be read ({reason}); give a whole JPEG, PNG, WebP, AVIF or TIFF file."
+            f"{name} cannot be read ({reason}); give a whole JPEG, PNG, WebP, AVIF or TIFF file, "
+            "or install the heic extra for HEIC."
         ) from error
 
 
@@ -116,14 +154,8 @@ def write_picture(image: Image.Image, path: Path) -> None:
         "JPEG": {"quality": 95, "subsampling": 0},
         "WEBP": {"quality": 95},
     }
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as partial:
         try:
             image.save(partial, kind, **options.get(kind, {}))
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise TryOnError(f"{path} cannot be written ({reason}); choose another file.") from error
+        except ValueError as error:  # too large for the format
+            raise OSError(error) from error

@@ -5,23 +5,27 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from .framing import SIZE
-from .geometry import Box, cut, size_of
+from .framing import SIZE, hem_level
+from .geometry import Box, cut
 from .labels import (
     BARE_ARMS,
+    BODY_ARMS,
     BODY_HANDS,
     SKIN,
     SLEEVE_PARTS,
     WORN_BOTTOM,
+    WORN_SLEEVES,
     WORN_TOP,
+    WORN_TORSO,
     Body,
     Part,
     Visible,
 )
+from .layering import UNCHANGED
 from .masks import among, blur, distance_to, grow, main_pieces, mix, ramp, spread
 from .models import Models
 from .networks.rebuilder import HOLE, Beneath
-from .records import Cloth
+from .records import Layout, Person
 from .tensors import to_array
 
 _MARGIN, _MARGIN_ON_SKIN = 2.2, 4.2
@@ -39,31 +43,27 @@ class Rebuilt(NamedTuple):
     beneath: np.ndarray
 
 
-def old_top(cloth: Cloth) -> np.ndarray:
+def old_top(layout: Layout) -> np.ndarray:
     """Over the person's span, what is to come off.
 
     A dress, or a top with nothing seen below it, stays on under the new hem as a skirt.
     """
-    person, layout = cloth.layout.person, cloth.layout
+    person = layout.person
+    torso = person.span.around(person.body == Body.TORSO)
+    hem = layout.frame.y + layout.frame.height * (hem_level(layout.parts == Part.TORSO) - 0.04)
+    waist = max(hem, torso.y + 0.6 * torso.height)
+    rows = person.span.y + np.arange(len(person.body)) * person.span.height / len(person.body)
+    low = (rows > waist)[:, None] & (person.visible > 0)
+    bottom, dress = (among(person.visible, x)[low].sum() for x in (WORN_BOTTOM, [Visible.DRESS]))
     top = person.chance(WORN_TOP) > 0.25
-    rows = np.nonzero(
-        cut(layout.parts, person.span, size_of(top), layout.frame, nearest=True, fill=0)
-        == Part.TORSO
-    )[0]
-    torso = np.nonzero(person.body == Body.TORSO)[0]
-    waist = int(max(np.quantile(rows, 0.9) if len(rows) else 0, np.quantile(torso, 0.6)))
-    below = person.visible[waist:]
-    if among(below, WORN_BOTTOM).sum() < 0.3 * among(
-        below, (Visible.DRESS, Visible.INNER)
-    ).sum() or ((below == Visible.DRESS).sum() > among(below, WORN_BOTTOM).sum()):
-        sleeves = grow(among(person.visible, (Visible.LEFT_SLEEVE, Visible.RIGHT_SLEEVE)), 2)
-        top[waist:] &= sleeves[waist:]
-    return top
+    if dress > bottom or bottom < 0.3 * among(person.visible, WORN_TORSO)[low].sum():
+        top &= (rows <= waist)[:, None] | grow(among(person.visible, WORN_SLEEVES), 2)
+    upper = (rows < torso.y + 0.6 * torso.height)[:, None] | among(person.body, BODY_ARMS)
+    return top & main_pieces(grow(top, 2), 0.001, holding=top & upper)
 
 
-def _kept_labels(cloth: Cloth, top: np.ndarray, frame: Box, worn: np.ndarray) -> np.ndarray:
+def _kept_labels(person: Person, top: np.ndarray, frame: Box, worn: np.ndarray) -> np.ndarray:
     """The visible map over the frame, with `HOLE` wherever the photo cannot stay."""
-    person = cloth.layout.person
     visible, body = (person.framed(labels, frame, SIZE) for labels in (person.visible, person.body))
     old = person.framed(top.astype(np.float32), frame, SIZE) > 0.3
     visible[among(visible, WORN_TOP) & ~old] = Visible.SKIRT
@@ -116,11 +116,10 @@ def _bottom(
 
 
 def rebuild(
-    models: Models, cloth: Cloth, top: np.ndarray, frame: Box, box: Box, worn: np.ndarray
+    models: Models, person: Person, top: np.ndarray, frame: Box, box: Box, worn: np.ndarray
 ) -> Rebuilt:
     """`worn` is the new garment's part map over `frame`, and `box` the frame's whole pixels."""
-    person = cloth.layout.person
-    kept = _kept_labels(cloth, top, frame, worn)
+    kept = _kept_labels(person, top, frame, worn)
     photo, body = cut(person.photo, frame, SIZE), person.framed(person.body, frame, SIZE)
     beneath, front, painted = (
         to_array(x[0]) for x in models.run(models.rebuilder, photo, kept, body, worn)
@@ -155,7 +154,7 @@ def rebuild(
     ]
     flesh = cv2.add(enlarged(_skin(photo, kept, 255 * painted)), grain, dtype=cv2.CV_8U)
     skin, alpha = ramp(skin, -edge, edge), ramp(alpha, 0.08, 0.6)
-    labels = np.where(hole, beneath.argmax(2), 255).astype(np.uint8)
+    labels = np.where(hole, beneath.argmax(2), UNCHANGED).astype(np.uint8)
     return Rebuilt(
         mix(colours, flesh, skin), alpha, np.minimum(skin, ramp(front, -edge, edge)) * alpha, labels
     )

@@ -65,6 +65,8 @@ class Layout:
     body: np.ndarray
     parts: np.ndarray
     """`Part` labels as worn, whole even where hair or arms hide them."""
+    tucked: bool
+    """Whether the waistband goes in front of the hem."""
 
 
 @dataclass(frozen=True)

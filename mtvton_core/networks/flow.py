@@ -15,6 +15,8 @@ from ..labels import SLEEVE_PARTS, Body, Part
 from ..tensors import shares
 from .blocks import Decoder, Encoder, join, pixel_centres, zero_conv
 
+MOST_SQUASH = 1.15
+"""Tops that hang loose are up to this much shorter, for their width, than in the product photo."""
 _ASPECT = (0.75, 1.0)
 """Multiplies frame coordinates to make x and y equally long."""
 
@@ -87,7 +89,8 @@ def _inverse(matrix: Tensor) -> Tensor:
 def matching_affine(source: Tensor, target: Tensor, rows: Tensor, part: Tensor) -> Tensor:
     """Rows x 2 x 3: from each worn part onto the product's, matching mean and spread.
 
-    That leaves a rotation free. A sleeve spends it on bringing shoulder to shoulder.
+    That leaves a rotation free. A sleeve spends it on bringing shoulder to shoulder. A torso
+    that is worn much shorter than its product is tucked in, so its end is left out.
     """
     (mean_s, root_s, end_s), (mean_t, root_t, end_t) = (
         _moments(maps[rows, part][:, None], maps[rows, Part.TORSO][:, None])
@@ -99,6 +102,9 @@ def matching_affine(source: Tensor, target: Tensor, rows: Tensor, part: Tensor) 
     angle = angle * torch.isin(part, part.new_tensor(SLEEVE_PARTS))
     turn = torch.stack([angle.cos(), -angle.sin(), angle.sin(), angle.cos()], 1).view(-1, 2, 2)
     linear, aspect = root_s @ turn @ whiten, source.new_tensor(_ASPECT)
+    excess = 0.85 * (linear[:, 1, 1] - MOST_SQUASH * linear[:, 0, 0]).relu() * (part == Part.TORSO)
+    linear[:, 1, 1] -= excess
+    mean_s[:, 0, 1] -= excess * 3**0.5 * root_t[:, 1, 1]  # the shoulders stay where they were
     return torch.cat([linear * aspect, mean_s.mT - linear @ mean_t.mT], 2) / aspect[:, None]
 
 

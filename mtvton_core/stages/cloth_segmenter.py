@@ -15,7 +15,7 @@ from ..tensors import to_array
 
 WEARABLE = ("inner", "outer")
 """The categories that the shipped warpers were trained for."""
-_SHOP_BACKDROP = 246
+SHOP_BACKDROP = 246
 _WORTH_A_CLOSER_LOOK = 1.6
 _LEAST = 0.004
 """The share of the picture that a garment must fill."""
@@ -55,10 +55,10 @@ def _category(chances: np.ndarray, stated: str | None) -> str:
 
 
 def segment_cloth(models: Models, picture: Picture, category: str | None = None) -> Garment:
-    """`picture.alpha`, if there is one, is taken as the garment's outline."""
+    """If the picture is a cut-out, that is taken as the garment's outline."""
     if category is not None and category not in CATEGORIES:
         raise TryOnError(f"The category must be one of {', '.join(CATEGORIES)}, not {category!r}.")
-    photo, outline = picture.flattened(_SHOP_BACKDROP), picture.alpha
+    photo, outline = picture.flattened(SHOP_BACKDROP), picture.cut_out
     span = Box.whole(photo).shaped(parsers.SIZE)
     chances, categories = _look(models, photo, outline, span)
     found = chances[..., Part.BACKGROUND] < 0.5

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..errors import TryOnError
-from ..flowing import flow_product
+from ..flowing import Drape, drape
 from ..framing import SIZE
 from ..geometry import Box, cut
 from ..logos import find_logos
@@ -21,19 +21,29 @@ def _shaded(warp: Warp, box: Box, flowed: np.ndarray) -> np.ndarray:
     cover = warp.layout.parts > 0
     core = grow(cover, -1)
     gain = np.exp(blur(nearest_known(warp.shading.mean(2), core if core.any() else cover), 0.5))
-    gain = cv2.cvtColor(cut(gain, box, box.size, warp.layout.frame), cv2.COLOR_GRAY2RGB)
-    sheen = 255 * SHEEN
-    return cv2.convertScaleAbs(np.maximum((flowed + np.float32(sheen)) * gain - sheen, 0))
+    gain = cut(gain, box, box.size, warp.layout.frame)
+    lift = (gain - 1) * np.float32(255 * SHEEN)  # as `lit` does, a plane at a time
+    planes = (cv2.multiply(plane, gain, dtype=cv2.CV_32F) for plane in cv2.split(flowed))
+    return cv2.merge([cv2.add(plane, lift, dtype=cv2.CV_8U) for plane in planes])
 
 
-def refine_logos(warp: Warp, refinement: str = "shading", logos: np.ndarray | None = None) -> Cloth:
-    """`logos` is a soft mask over the person's photo, to use in place of the one found."""
+def refine_logos(
+    warp: Warp,
+    refinement: str = "shading",
+    logos: np.ndarray | None = None,
+    draped: Drape | None = None,
+) -> Cloth:
+    """`logos` is a soft mask over the person's photo, to use in place of the one found.
+
+    `draped` saves working out the warp's `drape` again.
+    """
     if refinement not in REFINEMENTS:
         raise TryOnError(
             f"The refinement must be one of {', '.join(REFINEMENTS)}, not {refinement!r}."
         )
     layout = warp.layout
-    box, flowed, alpha = flow_product(warp)
+    draped = draped or drape(warp)
+    box, alpha, flowed = draped.box, draped.alpha, draped.colours(layout.garment)
     if refinement == "shading" and logos is None:
         return Cloth(layout, box, _shaded(warp, box, flowed), alpha, alpha)
     if logos is not None:

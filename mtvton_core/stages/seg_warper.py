@@ -17,9 +17,11 @@ from ..tensors import to_array
 HEMS = ("auto", "tucked", "loose")
 _OVERLAP = 0.01
 """Heights are fractions of the frame, which is about 90 cm tall."""
-_LET_DOWN, _TUCK_UP, _HANG, _LENGTH_RANGE = 0.13, 0.1, 0.09, 0.15
-_CROPPED = 0.55
-"""A top that ends above this share of the way from neck to crotch is meant to bare the midriff."""
+_LET_DOWN, _TUCK_UP, _LENGTH_RANGE = 0.13, 0.17, 0.15
+_HANGING_SQUASH = 1.04
+_CROPPED, _WAISTBAND = 0.57, 0.8
+"""Shares of the way from neck to crotch. A top that ends above the first is meant to bare the
+midriff; trousers seen above the second are showing their waistband."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,9 @@ def _predict(models: Models, garment: Garment, body: np.ndarray, hem: float) -> 
     logits = models.run(models.seg_warper, garment.parts, body, np.array(hem, np.float32))[0]
     chances = cv2.resize(to_array(logits[: Part.HIP].float().softmax(0)), SIZE)
     cover = main_pieces(blur(chances[..., Part.BACKGROUND], 0.8) < 0.55, 0.02)
+    cover |= grow(grow(cover, 2), -2) & (
+        chances[..., Part.BACKGROUND] < 0.9
+    )  # slits at the armpits
     parts = keep_to_product(
         ((chances[..., 1:].argmax(2) + 1) * cover).astype(np.uint8), garment.parts
     )
@@ -64,24 +69,51 @@ def _predict(models: Models, garment: Garment, body: np.ndarray, hem: float) -> 
     return parts
 
 
-def _waistline(person: Person, frame: Box, body: np.ndarray) -> float | None:
+def _waistline(bottom: np.ndarray, body: np.ndarray) -> float | None:
     """The level below which trousers or a skirt are seen across the body."""
-    bottom = main_pieces(among(person.framed(person.visible, frame, SIZE), WORN_BOTTOM), 0.2)
     columns = bottom.any(0) & ((body == Body.TORSO).sum(0) > 0.15 * SIZE[1])
     if columns.sum() < 0.08 * SIZE[0]:
         return None
     return float(np.quantile(bottom.argmax(0)[columns], 0.6)) / SIZE[1]
 
 
-def _choose_hem(natural: float, waist: float | None, body: np.ndarray, style: str) -> float:
-    """A top whose own length brings it near the waistband meets it, as its wearer would see to."""
-    torso = Box(0, 0, 1, 1).around(body == Body.TORSO)
-    if waist is None or natural < torso.y + _CROPPED * torso.height:
-        return natural
-    meeting = min(waist + _OVERLAP, natural + _LET_DOWN)
-    if style == "loose":
-        return max(meeting, natural + _HANG * (natural < waist + _HANG))
-    return meeting if style == "tucked" or natural - meeting < _TUCK_UP else natural
+def _hanging_hem(parts: np.ndarray, product: np.ndarray) -> float:
+    """Where the hem falls if the worn torso keeps the product's proportions."""
+    (rows, columns), (own_rows, own_columns) = (
+        np.nonzero(m == Part.TORSO) for m in (parts, product)
+    )
+    drop = hem_level(product == Part.TORSO) * SIZE[1] - np.quantile(own_rows, 0.01)
+    scale = columns.std() / (own_columns.std() + 1) / _HANGING_SQUASH
+    return float(np.quantile(rows, 0.01) + drop * scale) / SIZE[1]
+
+
+def _choose_hem(
+    usual: float, hanging: float, waist: float | None, torso: Box, style: str
+) -> tuple[float, bool]:
+    """The hem's level, and whether it is tucked in.
+
+    `usual` is the network's guess, which lies between tucked and hanging. A person whose waistband
+    shows keeps it showing, unless the garment is of a cut that is worn well below it. A hem that
+    falls a little short of the trousers is let down to meet them, but a crop top stays short.
+    """
+    hanging = max(hanging, usual) if style == "loose" else (hanging + usual) / 2
+    if waist is None or max(usual, hanging) < min(torso.y + _CROPPED * torso.height, waist):
+        return hanging, False
+    high_waist = waist < torso.y + _WAISTBAND * torso.height
+    wanted = style == "tucked" or (style == "auto" and high_waist and usual < waist + _TUCK_UP)
+    if wanted and hanging > waist:
+        return waist, True
+    return max(hanging, min(waist + _OVERLAP, hanging + _LET_DOWN)), False
+
+
+def _tucked_in(parts: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """The torso continued a little way down behind the waistband, whose edge then ends it."""
+    torso = parts == Part.TORSO
+    torso[: round((hem_level(torso) - 0.06) * SIZE[1])] = False
+    lower = cv2.dilate(torso.view(np.uint8), np.ones((12, 1), np.uint8), anchor=(0, 11)).view(bool)
+    above_bottom = np.maximum.accumulate(grow(bottom, 1)[::-1], 0)[::-1]
+    near = lower & above_bottom & ~grow(bottom, -3) & (parts == Part.BACKGROUND)
+    return np.where(near, np.uint8(Part.TORSO), parts)
 
 
 def _eased(parts: np.ndarray, body: np.ndarray, looseness: float) -> np.ndarray:
@@ -101,15 +133,23 @@ def warp_segments(
     fit = fit or Fit()
     frame = worn_frame(person.body, person.span)
     body = _framed_body(person, frame)
-    parts = _predict(models, garment, body, np.nan)
-    natural = hem_level(parts == Part.TORSO)
-    waist = None if garment.category == "outer" else _waistline(person, frame, body)
-    hem = _choose_hem(natural, waist, body, fit.hem) + _LENGTH_RANGE * fit.length
-    if hem != natural:
-        parts = _predict(models, garment, body, min(hem, 0.97))
+    bottom = main_pieces(among(person.framed(person.visible, frame, SIZE), WORN_BOTTOM), 0.2)
+    usual = _predict(models, garment, body, np.nan)
+    style = "loose" if garment.category == "outer" and fit.hem == "auto" else fit.hem
+    hem, tucked = _choose_hem(
+        hem_level(usual == Part.TORSO),
+        _hanging_hem(usual, garment.parts),
+        _waistline(bottom, body),
+        Box(0, 0, 1, 1).around(body == Body.TORSO),
+        style,
+    )
+    tucked &= fit.length == 0
+    parts = _predict(models, garment, body, min(hem + _LENGTH_RANGE * fit.length, 0.97))
+    if tucked:
+        parts = _tucked_in(parts, bottom)
     if fit.looseness:
         parts = _eased(parts, body, fit.looseness)
     if fit.nudge_x or fit.nudge_y:
         moved = Box.whole(parts).moved(-0.06 * fit.nudge_x, -0.045 * fit.nudge_y)
         parts = cut(parts, moved, SIZE, nearest=True, fill=0)
-    return Layout(person, garment, frame, body, parts)
+    return Layout(person, garment, frame, body, parts, tucked)

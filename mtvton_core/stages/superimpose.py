@@ -7,13 +7,14 @@ from PIL import Image
 from ..errors import TryOnError
 from ..framing import SIZE
 from ..geometry import Box, cut, size_of
-from ..labels import ARMS, BARE_ARMS, BODY_ARMS, BODY_HANDS, Body, Part, Visible
-from ..masks import among, blur, distance_to, grow, mix, nearest_known
-from ..matting import matte
+from ..labels import BODY_HANDS, Body, Visible
+from ..layering import UNCHANGED, dressed_person
+from ..masks import among, blur, grow, mix, nearest_known
 from ..models import Models
 from ..networks.rebuilder import Beneath
+from ..occlusion import free_arms, in_front
 from ..rebuilding import old_top, rebuild
-from ..records import Cloth, Person, Result
+from ..records import Cloth, Result
 from ..tensors import to_pixels
 
 MODES = ("auto", "replace", "layer")
@@ -24,67 +25,34 @@ _SHADOW = 0.3
 def _worn_parts(cloth: Cloth, frame: Box) -> np.ndarray:
     """The layout's parts, within the outline that the cloth really has."""
     layout = cloth.layout
-    owner = cut(
-        nearest_known(layout.parts, layout.parts > 0), frame, SIZE, layout.frame, nearest=True
-    )
+    owner = nearest_known(layout.parts, layout.parts > 0)
     cover = cut(cloth.alpha, frame, SIZE, cloth.box, fill=0) > 0.5
     beyond = cut(layout.parts, frame, SIZE, layout.frame, nearest=True, fill=0) > 0
-    return owner * np.where(frame.overlap(Box.whole(layout.person.photo), SIZE), cover, beyond)
+    on_photo = frame.overlap(Box.whole(layout.person.photo), SIZE)
+    return cut(owner, frame, SIZE, layout.frame, nearest=True) * np.where(on_photo, cover, beyond)
 
 
-def _free_arms(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
-    """Where a bare arm passes in front of the garment: not in its sleeve, nor at the shoulder."""
-    free = np.zeros(body.shape, bool)
-    arms = among(body, (*BODY_ARMS, *BODY_HANDS))
-    if not arms.any():
-        return free
-    limbs = nearest_known(body, arms)
-    torso = np.nonzero(body == Body.TORSO)[0]
-    shoulders = (np.arange(len(body)) < np.quantile(torso, 0.24))[:, None]
-    for _, _, sleeve, (upper, fore, hand) in ARMS:
-        arm = (limbs == fore) | ((limbs == upper) & ~shoulders) | (limbs == hand)
-        free |= arm & ~grow(worn == sleeve, 2)
-        free |= (limbs == hand) & (distance_to(body == fore) > 5)
-    return free
-
-
-def _in_front(person: Person, frame: Box, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Over the frame: the chance of what stays in front of the garment, and of hair."""
-    size = (SIZE[0] * 3 // 2, SIZE[1] * 3 // 2)
-    groups = ((Visible.FACE, Visible.HELD), BARE_ARMS, (Visible.HAIR,))
-    always, arms, hair = (person.framed(person.chance(group), frame, size) for group in groups)
-    return always + arms * cv2.resize(blur(free, 0.8), size), hair
+def _require_cover(body: np.ndarray, worn: np.ndarray) -> None:
+    """The old top comes off only if the new one covers the bust."""
+    torso = body == Body.TORSO
+    bounds, rows = Box.whole(body).around(torso), np.arange(len(body))[:, None]
+    tall = max(bounds.height, 1.5 * bounds.width)  # a photo may end at the waist
+    bust = grow(torso, -4) & (np.abs(rows - bounds.y - 0.37 * tall) < 0.05 * tall)
+    if (worn[bust] > 0).sum() < 0.55 * bust.sum():
+        raise TryOnError(
+            "The garment would leave the chest bare, so the old top cannot come off; "
+            "set the mode to layer, or give a photo of the whole garment from the front."
+        )
 
 
 def _contact_shadow(worn: np.ndarray, visible: np.ndarray, painted: np.ndarray) -> np.ndarray:
     """The shade that hems and cuffs cast on the real skin and cloth just below them."""
     cast = blur(cut((worn > 0).astype(np.float32), Box(0, -1.3, *SIZE), SIZE), 1.2)
-    lit = among(visible, (Visible.BACKGROUND, Visible.FACE, Visible.HAIR)) | painted
-    return np.maximum(_SHADOW * cast * blur(grow(~lit, -1), 0.7) - 0.01, 0)
+    spared = among(visible, (Visible.BACKGROUND, Visible.FACE, Visible.HAIR)) | painted
+    return np.maximum(_SHADOW * cast * blur(grow(~spared, -1), 0.7) - 0.01, 0)
 
 
-def _dressed(
-    cloth: Cloth, photo: np.ndarray, frame: Box, seen: np.ndarray, beneath: np.ndarray
-) -> Person:
-    """The person's maps with the new garment entered in them, so that no layer parses again."""
-    person = cloth.layout.person
-    body = person.framed(person.body, frame, SIZE)
-    labels = np.full_like(seen, 255)
-    labels[beneath == Beneath.BACKGROUND] = Visible.BACKGROUND
-    labels[beneath == Beneath.BOTTOM] = Visible.PANTS
-    labels[beneath == Beneath.SKIN] = Visible.TRUNK_SKIN
-    limbs = nearest_known(body, body > 0)
-    for arm, worn, sleeve, parts in ARMS:
-        labels[(beneath == Beneath.SKIN) & among(limbs, parts)] = arm
-        labels[seen == sleeve] = worn
-    labels[seen == Part.TORSO] = Visible[cloth.layout.garment.category.upper()]
-    labels = cut(labels, person.span, size_of(person.body), frame, nearest=True, fill=255)
-    chances, entered = person.chances.copy(), labels != 255
-    chances[entered] = np.eye(len(Visible), dtype=np.float32)[labels[entered]]
-    return Person(photo, person.span, chances, person.body)
-
-
-def _full(patch: np.ndarray, box: Box, photo: np.ndarray) -> Image.Image:
+def _on_photo(patch: np.ndarray, box: Box, photo: np.ndarray) -> Image.Image:
     whole = np.zeros((*photo.shape[:2], *patch.shape[2:]), np.uint8)
     whole[box.slices] = patch
     return Image.fromarray(whole)
@@ -98,63 +66,50 @@ def superimpose(
         raise TryOnError(f"The mode must be one of {', '.join(MODES)}, not {mode!r}.")
     layout, person = cloth.layout, cloth.layout.person
     category = layout.garment.category
-    top = old_top(cloth) if mode == "replace" or (mode == "auto" and category != "outer") else None
-    extent = (
-        cloth.box
-        if top is None or not top.any()
-        else cloth.box.joined(person.span.around(grow(top, 8)))
-    )
+    top = old_top(layout)
+    replacing = top.any() and (mode == "replace" or (mode == "auto" and category != "outer"))
+    extent = cloth.box.joined(person.span.around(grow(top, 8))) if replacing else cloth.box
     frame = layout.frame.joined(extent).shaped(SIZE)
     box = extent.padded(4 * frame.height / SIZE[1]).within(size_of(person.photo))
+    visible, body = (person.framed(x, frame, SIZE) for x in (person.visible, person.body))
+    worn = _worn_parts(cloth, frame)
+    free = free_arms(body, worn)
+
     original = person.photo[box.slices]
     colours, alpha = (
         cut(x, box, box.size, cloth.box, nearest=True, fill=0) for x in (cloth.colours, cloth.alpha)
     )
-    worn, (visible, body) = (
-        _worn_parts(cloth, frame),
-        (person.framed(x, frame, SIZE) for x in (person.visible, person.body)),
-    )
-    free = _free_arms(body, worn)
-
-    under, painted, beneath = original, np.zeros_like(alpha), np.full_like(worn, 255)
-    if top is not None:
-        rebuilt = rebuild(models, cloth, top, frame, box, worn)
-        under, painted, beneath = (
-            mix(original, rebuilt.colours, rebuilt.alpha),
-            rebuilt.alpha,
-            rebuilt.beneath,
-        )
-        alpha = alpha * (1 - rebuilt.arms * cut(blur(free, 0.8), box, box.size, frame))
+    under, painted, beneath = original, np.zeros_like(alpha), np.full_like(worn, UNCHANGED)
+    if replacing:
+        _require_cover(body, worn)
+        fill, painted, arms, beneath = rebuild(models, person, top, frame, box, worn)
+        under = mix(original, fill, painted)
+        alpha *= 1 - arms * cut(blur(free, 0.8), box, box.size, frame)
     shadow = cut(_contact_shadow(worn, visible, beneath == Beneath.SKIN), box, box.size, frame)
     image = mix(mix(under, np.zeros_like(under), shadow), colours, alpha)
 
-    coarse = tuple(max(round(side * 1.5 * SIZE[1] / frame.height), 2) for side in box.size)
-    solid, hair = (
-        cut(x, box, coarse, frame)
-        for x in _in_front(person, frame, free & (beneath == 255) | free & among(body, BODY_HANDS))
-    )
-    front = matte(original, np.minimum(solid + hair, 1), 1.3)
-    touched = np.maximum(alpha, painted)
-    image = mix(image, front.colours, front.alpha * np.minimum(touched * 4, 1))
-    alpha, painted = alpha * (1 - front.alpha), painted * (1 - front.alpha)
+    real_arms = free & ((beneath == UNCHANGED) | among(body, BODY_HANDS))
+    front, own_colours = in_front(layout, frame, box, worn, real_arms)
+    own_colours = mix(original, own_colours, np.maximum(alpha, painted))
+    image = mix(image, own_colours, front)
     if protect is not None:
         spared = cut(protect, box, box.size, Box.whole(person.photo))
-        image, alpha, painted = (
-            mix(image, original, spared),
-            alpha * (1 - spared),
-            painted * (1 - spared),
-        )
+        image, front = mix(image, original, spared), np.maximum(front, spared)
 
     photo = person.photo.copy()
     photo[box.slices] = image
-    opacity = to_pixels(alpha)
-    moved = cv2.compare(cv2.transform(cv2.absdiff(image, original), np.ones((1, 3))), 0, cv2.CMP_GT)
+    opacity, rebuilt = (
+        to_pixels(alpha * (1 - front)),
+        to_pixels(painted * (1 - alpha) * (1 - front)),
+    )
+    moved = cv2.transform(cv2.absdiff(image, original), np.ones((1, 3)))
+    changed = cv2.compare(cv2.max(moved, cv2.max(opacity, rebuilt)), 0, cv2.CMP_GT)
     seen = worn * (cut(opacity, frame, SIZE, box, fill=0) > 127)
     return Result(
         image=Image.fromarray(photo),
-        garment=_full(cv2.merge([cv2.copyTo(colours, opacity), opacity]), box, photo),
-        changed=_full(cv2.max(moved, cv2.compare(opacity, 0, cv2.CMP_GT)), box, photo),
-        rebuilt=_full(to_pixels(painted * (1 - alpha)), box, photo),
+        garment=_on_photo(cv2.merge([cv2.copyTo(colours, opacity), opacity]), box, photo),
+        changed=_on_photo(changed, box, photo),
+        rebuilt=_on_photo(rebuilt, box, photo),
         category=category,
-        person=_dressed(cloth, photo, frame, seen, beneath),
+        person=dressed_person(layout, photo, frame, seen, beneath),
     )

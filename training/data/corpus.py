@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from mtvton_core.errors import TryOnError
+from mtvton_core.files import replacing
 from mtvton_core.labels import CATEGORIES, NO_GARMENT, SKIN, WORN_SLEEVES, WORN_TOP
 from mtvton_core.labels import Visible as V
 from mtvton_core.masks import among, grow
@@ -142,7 +143,5 @@ class Corpus:
         return read_labels(path) if path.exists() else None
 
     def write_label(self, kind: str, group: str, name: str, labels: np.ndarray) -> None:
-        path = self.label_file(kind, group, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(labels).save(path.with_suffix(".partial"), "PNG", compress_level=1)
-        path.with_suffix(".partial").replace(path)
+        with replacing(self.label_file(kind, group, name)) as partial:
+            Image.fromarray(labels).save(partial, "PNG", compress_level=1)

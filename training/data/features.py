@@ -1,7 +1,6 @@
 """DINOv2 is frozen, so each view's tokens are computed once and kept on disk."""
 
 import hashlib
-import os
 from functools import cached_property
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import numpy as np
 import torch
 
 from mtvton_core.checkpoints import load_encoder
+from mtvton_core.files import replacing
 from mtvton_core.networks.dinov2 import Dinov2
 from mtvton_core.precision import fast_dtype
 from mtvton_core.tensors import to_batch
@@ -28,8 +28,6 @@ class Features:
         if not path.exists():
             with torch.no_grad():
                 tokens = self.encoder(to_batch([view]).to(self.device))[0]
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial = path.with_suffix(f".{os.getpid()}.npy")
-            np.save(partial, tokens.half().cpu().numpy())
-            partial.replace(path)
+            with replacing(path) as partial, partial.open("wb") as file:
+                np.save(file, tokens.half().cpu().numpy())
         return path

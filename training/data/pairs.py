@@ -106,6 +106,12 @@ class Product:
 Pair = tuple[Wearer, Product]
 
 
+def squash(worn: np.ndarray, parts: np.ndarray) -> float:
+    """How much shorter, for its width, a torso is worn than it is in the product photo."""
+    (worn_y, worn_x), (y, x) = (np.std(np.nonzero(m == Part.TORSO), 1) + 1 for m in (worn, parts))
+    return y / x * worn_x / worn_y
+
+
 def load_pairs(corpus: Corpus, swaps: bool) -> list[Pair]:
     """The real pairs and, if asked for, the generated ones whose product is at hand."""
     products = {name: Product.load(corpus, name) for name in corpus.names("product")}
@@ -117,6 +123,8 @@ def load_pairs(corpus: Corpus, swaps: bool) -> list[Pair]:
         product = products.get(garment)
         if group == "swap" and (held_out(name) or held_out(garment)):
             continue
-        if product and (wearer := Wearer.load(corpus, group, name)):
+        wearer = Wearer.load(corpus, group, name) if product else None
+        # A top far longer than its product has been run together with a skirt by the labels.
+        if product and wearer and squash(wearer.worn, product.parts) > 0.8:
             pairs.append((wearer, product))
     return pairs

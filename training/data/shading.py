@@ -11,6 +11,10 @@ from torch import Tensor
 from mtvton_core.networks.gfla import light_of
 
 
+def masked_mean(image: Tensor, seen: Tensor) -> Tensor:
+    return (image * seen).sum((2, 3), keepdim=True) / (seen.sum((2, 3), keepdim=True) + 1)
+
+
 def _broad(values: Tensor, weight: Tensor) -> Tensor:
     """A weighted mean over some twenty pixels."""
     coarse = F.avg_pool2d(F.avg_pool2d(torch.cat([values * weight, weight], 1), 8), 3, 1, 1)
@@ -31,6 +35,6 @@ def real_shading(photo: Tensor, flowed: Tensor, seen: Tensor) -> Tensor:
     broad = (light_of(_broad(photo, seen)) - light_of(_broad(flowed, seen))).clamp(-0.4, 0.3)
     fine = (light_of(photo) - light_of(flowed)).clamp(-0.9, 0.6)
     shading = torch.lerp(broad.mean(1, keepdim=True).expand_as(fine), fine, plainness(flowed))
-    mean = (shading * seen).sum((2, 3), keepdim=True) / (seen.sum((2, 3), keepdim=True) + 1)
+    mean = masked_mean(shading, seen)
     exposure = mean.mean(1, keepdim=True)
     return shading - mean + 0.5 * exposure.clamp(-0.15, 0.15)

@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from mtvton_core.framing import keep_to_product
 from mtvton_core.labels import DRAWN_PARTS, WORN_BOTTOM, WORN_TOP, Part, Visible
 from mtvton_core.masks import among, distance_to, grow
-from mtvton_core.networks.flow import Flows, enlarge, merge, sample
+from mtvton_core.networks.flow import MOST_SQUASH, Flows, enlarge, merge, sample
 from mtvton_core.networks.gfla import ClothWarperNet, light_of, lit
 from mtvton_core.tensors import shares, to_batch, unit
 
 from .. import warp_losses as losses
-from ..data.pairs import OUTSIDE, load_pairs
-from ..data.shading import plainness, real_shading
+from ..data.pairs import OUTSIDE, load_pairs, squash
+from ..data.shading import masked_mean, plainness, real_shading
 from ..data.split import Sampler
 from ..losses import Discriminator
 from ..warp_losses import weighted_mean
@@ -39,13 +39,17 @@ class Recipe:
     """Train against the photo's shading on the flowed product, not against the photo."""
     flow_share: float = 1.0
     """The share of steps that train the flows. On the rest only the generator learns."""
+    matched: int | None = None
+    """How many of a batch's samples the correctness term is spent on, if not all."""
     backbone: str = "resnet18.a1_in1k"
 
 
 RECIPES = {
     "paper": Recipe(5, 0.0025, 5, 2, 10, 10),
-    "flow": Recipe(1, 1.5, 0, 0, 0, 0, outline=6, distortion=4),
-    "default": Recipe(1, 1.5, 5, 0.3, 2, 100, 6, 4, aligned_target=True, flow_share=0.04),
+    "flow": Recipe(1, 1.5, 0, 0, 0, 0, outline=6, distortion=4, matched=2),
+    "default": Recipe(
+        1, 1.5, 5, 0.3, 2, 100, 6, 4, aligned_target=True, flow_share=0.04, matched=2
+    ),
 }
 
 
@@ -112,20 +116,20 @@ class ClothWarperTask(Task):
                 distance_to(m) - distance_to(~m) if m.any() else m.astype(np.float32) for m in masks
             ]
             weight = np.ones(true.shape, np.float32)
-            weight[among(person.visible, WORN_BOTTOM)] = 0.12  # a top may be tucked in
+            tucked = squash(true, product.parts) > MOST_SQUASH
+            weight[among(person.visible, WORN_BOTTOM)] = 0 if tucked else 0.7
             weight[among(person.visible, (Visible.HAIR, Visible.HELD, OUTSIDE))] = 0.03
             example |= {"distances": np.dstack(signed), "true": true, "weight": weight[..., None]}
         return example
 
     def _flow_losses(self, batch: Batch, flows: Flows) -> dict[str, Tensor]:
         recipe, rows, part = self.recipe, flows.sample, flows.part
-        seen, photo, cloth = batch["seen"].float(), unit(batch["photo"]), unit(batch["cloth"])
-        mean = (photo * seen).sum((2, 3), keepdim=True) / (seen.sum((2, 3), keepdim=True) + 1)
+        some = slice(recipe.matched)
+        seen = batch["seen"][some].float()
+        photo, cloth = unit(batch["photo"][some]), unit(batch["cloth"][some])
         with torch.no_grad():
-            sources, targets = (
-                self.backbone(cloth)[::-1],
-                self.backbone(mean.lerp(photo, seen))[::-1],
-            )
+            alone = masked_mean(photo, seen).lerp(photo, seen)
+            sources, targets = self.backbone(cloth)[::-1], self.backbone(alone)[::-1]
         true = shares(batch["true"], len(Part), 2)
         own, others = true[rows, part][:, None], 1 - true[rows, Part.BACKGROUND][:, None]
         weight = F.avg_pool2d(batch["weight"], 2)[rows] * (1 - 0.6 * (others - own))
@@ -167,7 +171,7 @@ class ClothWarperTask(Task):
             target = (
                 lit(flowed, real_shading(photo, flowed, seen)) if recipe.aligned_target else photo
             )
-            mean = (flowed * seen).sum((2, 3), keepdim=True) / (seen.sum((2, 3), keepdim=True) + 1)
+            mean = masked_mean(flowed, seen)
 
         def judged(image: Tensor) -> Tensor:
             """Light relative to the cloth's mean, so that dark garments count as pale ones do."""

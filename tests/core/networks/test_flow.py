@@ -28,12 +28,18 @@ def lands(flow, x, y):
     return ((flow[:, y // 4, x // 4] + 1) * torch.tensor([96, 128])).tolist()
 
 
-@given(st.integers(10, 60), st.integers(10, 80), st.integers(50, 120), st.integers(60, 160))
+@given(st.integers(10, 60), st.integers(10, 80), st.integers(50, 120), st.integers(100, 160))
 def test_the_flow_starts_by_matching_each_parts_mean_and_spread(x, y, width, height):
-    parts, worn = top(40, 30, 150, 220), top(x, y, x + width, y + height)
+    parts, worn = top(40, 30, 150, 130), top(x, y, x + width, y + height)
     flowed = sample(shares(parts, len(Part), 4), untrained_flows(parts, worn).fine)[0, Part.TORSO]
     truth = shares(worn, len(Part), 4)[0, Part.TORSO]
     assert torch.minimum(flowed, truth).sum() / torch.maximum(flowed, truth).sum() > 0.92
+
+
+def test_a_tucked_top_loses_its_end_and_is_not_squashed():
+    flow = untrained_flows(top(40, 20, 140, 220), top(40, 60, 140, 160)).fine[0]
+    assert lands(flow, 88, 60) == pytest.approx([90, 22], abs=3)
+    assert 115 < lands(flow, 88, 156)[1] - 22 < 130
 
 
 def test_a_raised_sleeve_turns_so_that_cuff_meets_cuff():
