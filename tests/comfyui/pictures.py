@@ -33,7 +33,9 @@ def sheet(columns, height):
     for width, pictures in columns:
         cell = height // len(pictures)
         for row, picture in enumerate(pictures):
-            canvas.paste(ImageOps.fit(picture, (width, cell)), (x, row * cell))
+            canvas.paste(
+                ImageOps.fit(picture, (width, cell), centering=(0.5, 0.1)), (x, row * cell)
+            )
         x += width
     return canvas
 
