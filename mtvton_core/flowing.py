@@ -1,5 +1,6 @@
 """The product photo carried through the flows, pixel by pixel, at the person photo's resolution."""
 
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -10,7 +11,7 @@ from .framing import SIZE
 from .geometry import Box, Size, cut, size_of
 from .labels import Body, Part
 from .masks import blur, distance_to, grow, hull, main_pieces, mix, nearest_known, ramp
-from .matting import matte
+from .matting import opacity_of
 from .records import Garment, Layout, Warp
 
 _REACH, _STRAP_REACH, _CORE = 2.5, 14.0, 2.0
@@ -19,18 +20,24 @@ on the shoulders, and how deep inside the layout there is cloth whatever the out
 
 
 class _Piece(NamedTuple):
-    """One part: the region that it fills, where each pixel comes from, and how much it counts."""
+    """A tile of one part: where each pixel comes from, and how much it counts."""
 
     region: tuple[slice, slice]
     places: np.ndarray
     weight: np.ndarray
-    sigmas: np.ndarray
 
     def sample(self, texture: np.ndarray) -> np.ndarray:
-        """Detail that the flow would squeeze past the pixel grid is blurred first, or it aliases."""
-        if self.sigmas.max() > 0.3:
-            texture = cv2.GaussianBlur(texture, (0, 0), self.sigmas[0], sigmaY=self.sigmas[1])
         return cv2.remap(texture, self.places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+
+
+def _band_limited(texture: np.ndarray, stretch: np.ndarray) -> np.ndarray:
+    """Without the detail that a flow would squeeze past the pixel grid, which would alias."""
+    across, down = 0.45 * np.sqrt(np.maximum(stretch**2 - 1.2, 0.01))
+    return (
+        texture
+        if max(across, down) < 0.3
+        else cv2.GaussianBlur(texture, (0, 0), across, sigmaY=down)
+    )
 
 
 class Drape(NamedTuple):
@@ -43,15 +50,20 @@ class Drape(NamedTuple):
     """On the product photo."""
     solid: np.ndarray
     """Over `source`, at the size that it is sampled at: where its pixels are nothing but cloth."""
-    pieces: list[_Piece]
+    parts: list[tuple[np.ndarray, list[_Piece]]]
+    """Each part's stretch and pieces, from back to front."""
 
     def colours(self, garment: Garment) -> np.ndarray:
         size = size_of(self.solid)
         continued = cut(garment.cloth, self.source, size, garment.frame)
         texture = mix(continued, _shrunk(garment.photo, self.source, size), self.solid)
         colours = np.zeros((*self.alpha.shape, 3), np.uint8)
-        for piece in self.pieces:
-            colours[piece.region] = mix(colours[piece.region], piece.sample(texture), piece.weight)
+        for stretch, pieces in self.parts:
+            smooth = _band_limited(texture, stretch)
+            for piece in pieces:
+                colours[piece.region] = mix(
+                    colours[piece.region], piece.sample(smooth), piece.weight
+                )
         return colours
 
 
@@ -69,7 +81,7 @@ def _opacity(garment: Garment, box: Box, size: Size) -> np.ndarray:
     coarse = (max(round(box.width * density), 2), max(round(box.height * density), 2))
     found, inside = cv2.split(cut(garment.chances, box, coarse, garment.span, fill=0))
     if garment.outline is None:
-        alpha = matte(_shrunk(garment.photo, box, size), found).alpha
+        alpha = opacity_of(_shrunk(garment.photo, box, size), found)
     else:
         alpha = _shrunk(garment.outline, box, size) / np.float32(255)
     hidden = blur(inside / np.maximum(found, 0.02) * grow(inside > 0.2, 3), 1.0)
@@ -134,26 +146,25 @@ def drape(warp: Warp) -> Drape:
     opening = blur(_neck_opening(garment.parts), 1.5)
     owner = nearest_known(layout.parts, layout.parts > 0)
     edge = max(0.8 * SIZE[1] / frame.height, 0.2)
-    alpha, pieces = np.zeros(box.size[::-1], np.float32), []
+    alpha, parts = np.zeros(box.size[::-1], np.float32), []
     for part, coarse in warp.flows.items():
-        own = blur(owner == part, 1.2)
-        area = frame.around((own > 0.02) & (may > -1)).within(photo_size)
-        if not area.width or not area.height:
-            continue
-        flow = blur(cv2.resize(coarse, SIZE), 1.2) + 1
+        own, flow = blur(owner == part, 1.2), blur(cv2.resize(coarse, SIZE), 1.2) + 1
         in_frame = flow * np.array(SIZE, np.float32) / 2 - 0.5
         needed = must - 40 * cv2.remap(opening, in_frame, None, cv2.INTER_LINEAR)
-        fields = cv2.merge([may, needed, 4 * (own - 0.5)])
-        allowed, needed, mine = cv2.split(cut(fields, area, area.size, frame))
-        piece = _Piece(
-            Box(area.x - box.x, area.y - box.y, *area.size).slices,
-            cut((flow * scale + origin).astype(np.float32), area, area.size, frame),
-            ramp(mine, -1.5, -1) if part == Part.TORSO else ramp(mine, -edge, edge),
-            0.45 * np.sqrt(np.maximum((stretches[part] / shrink) ** 2 - 1.2, 0.01)),
-        )
-        opacity = np.maximum(piece.sample(cut_out), ramp(needed, -edge, edge))
-        opacity = np.minimum(opacity, ramp(allowed, -edge, edge))
-        alpha[piece.region] = mix(alpha[piece.region], opacity, piece.weight)
-        pieces.append(piece)
+        places = (flow * scale + origin).astype(np.float32)
+        # The torso runs on a little under the sleeves, so that no seam opens between them.
+        claim = ramp(own, 0.12, 0.25) if part == Part.TORSO else 4 * (own - 0.5)
+        stretch, pieces = stretches[part] / shrink, []
+        outline = _band_limited(cut_out, stretch)
+        for tile in frame.around((own > 0.02) & (may > -1)).within(photo_size).tiles():
+            full = partial(cut, target=tile, size=tile.size, source=frame)
+            allowed = ramp(full(may), -edge, edge)
+            weight = full(claim) if part == Part.TORSO else ramp(full(claim), -edge, edge)
+            if (allowed * weight).any():
+                piece = _Piece(tile.slices_in(box), full(places), weight)
+                opacity = np.maximum(piece.sample(outline), ramp(full(needed), -edge, edge))
+                alpha[piece.region] = mix(alpha[piece.region], np.minimum(opacity, allowed), weight)
+                pieces.append(piece)
+        parts.append((stretch, pieces))
     solid = cv2.erode(ramp(cut_out, 0.6, 1), np.ones((3, 3), np.uint8))  # edges keep a pale rim
-    return Drape(box, alpha, source, solid, pieces)
+    return Drape(box, alpha, source, solid, parts)

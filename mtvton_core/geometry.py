@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 Size = tuple[int, int]
+TILE = 384
 
 
 def size_of(array: np.ndarray) -> Size:
@@ -69,6 +70,19 @@ class Box:
         right = min(math.ceil(self.x + self.width), size[0])
         bottom = min(math.ceil(self.y + self.height), size[1])
         return Box(left, top, max(right - left, 0), max(bottom - top, 0))
+
+    def tiles(self) -> list["Box"]:
+        """A box of whole pixels in pieces. Work on them stays in cache, and reuses its memory."""
+        x, y, (width, height) = round(self.x), round(self.y), self.size
+        return [
+            Box(x + left, y + top, min(TILE, width - left), min(TILE, height - top))
+            for top in range(0, height, TILE)
+            for left in range(0, width, TILE)
+        ]
+
+    def slices_in(self, outer: "Box") -> tuple[slice, slice]:
+        """Where a box of whole pixels lies in an array that covers `outer`."""
+        return Box(self.x - outer.x, self.y - outer.y, self.width, self.height).slices
 
     @property
     def size(self) -> Size:

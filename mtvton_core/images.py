@@ -11,7 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from .errors import TryOnError
 from .files import replacing
@@ -87,7 +87,9 @@ class Picture:
 def _decode(image: Image.Image, name: str) -> Picture:
     check_size(*image.size, name)
     profile = image.info.get("icc_profile")
-    image = ImageOps.exif_transpose(image)
+    image.load()
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:  # it would copy an upright one too
+        image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     alpha = np.array(image.convert("RGBA").getchannel("A")) if image.has_transparency_data else None
@@ -99,7 +101,8 @@ def _decode(image: Image.Image, name: str) -> Picture:
             ImageCms.profileToProfile(image.convert(mode), theirs, srgb, outputMode="RGB") or image
         )
     return Picture(
-        np.array(image.convert("RGB")), None if alpha is None or alpha.min() == 255 else alpha
+        np.asarray(image if image.mode == "RGB" else image.convert("RGB")),
+        None if alpha is None or alpha.min() == 255 else alpha,
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from .geometry import size_of
+from .geometry import Box, cut, size_of
 from .masks import blur, ramp
 
 _DOUBT = 22.0**2
@@ -26,39 +26,61 @@ def _local_colour(small: np.ndarray, weight: np.ndarray) -> np.ndarray:
 
 def _pick(image: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Bilinear colours at N x 2 places, which OpenCV needs folded into short rows."""
-    folded = np.pad(places, ((0, -len(places) % 4096), (0, 0))).reshape(-1, 4096, 2)
-    picked = cv2.remap(image, folded, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    folded = np.pad(places, ((0, -len(places) % 512), (0, 0))).reshape(-1, 512, 2)
+    picked = cv2.remap(image, folded, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return picked.reshape(-1, image.shape[2])[: len(places), :3]
 
 
-def matte(image: np.ndarray, chance: np.ndarray, reach: float = 1.0) -> Matte:
-    """Cut out the subject. `chance` is a smaller soft mask over the same area as `image`.
+class Matting:
+    """Cuts a subject out of a photo, given a coarse soft mask that covers `area` of it.
 
-    Within about twice `reach` of its pixels from the mask's edge, each pixel's opacity is where
+    Within about twice `reach` of the mask's pixels from its edge, each pixel's opacity is where
     its colour lies between the subject's colour nearby and the surroundings'.
     """
-    size, soft = size_of(image), blur(chance, reach)
-    alpha = ramp(cv2.resize(chance, size), 0.3, 0.7)
-    nearness = cv2.resize(soft, size)
-    band = np.flatnonzero((nearness > 0.04) & (nearness < 0.96))
-    if not len(band):
-        return Matte(alpha, image)
-    small = cv2.resize(image, size_of(chance), interpolation=cv2.INTER_AREA).astype(np.float32)
-    places = np.stack(np.divmod(band, size[0])[::-1], 1).astype(np.float32)
-    places = (places + 0.5) * np.divide(size_of(chance), size, dtype=np.float32) - 0.5
-    front, back = (
-        _pick(_local_colour(small, np.square(np.square(side * sure))), places)
-        for side, sure in ((chance, soft), (1 - chance, 1 - soft))
+
+    def __init__(
+        self, photo: np.ndarray, area: Box, chance: np.ndarray, reach: float = 1.0
+    ) -> None:
+        self.photo, self.area, self.chance, self.soft = photo, area, chance, blur(chance, reach)
+        small = cut(photo, area, size_of(chance)).astype(np.float32)
+        self.sides = [
+            _local_colour(small, np.square(np.square(side * sure)))
+            for side, sure in ((chance, self.soft), (1 - chance, 1 - self.soft))
+        ]
+
+    def over(self, box: Box) -> Matte:
+        """For a box of the photo's whole pixels."""
+        area, colours = self.area, self.photo[box.slices].copy()
+        alpha = ramp(cut(self.chance, box, box.size, area), 0.3, 0.7)
+        doubt = np.abs(cut(self.soft, box, box.size, area) - 0.5).ravel()
+        band = np.flatnonzero(doubt < 0.46)
+        if not len(band):
+            return Matte(alpha, colours)
+        rows, columns = np.divmod(band, box.size[0])
+        xs = (columns + (box.x - area.x + 0.5)) * (self.chance.shape[1] / area.width)
+        ys = (rows + (box.y - area.y + 0.5)) * (self.chance.shape[0] / area.height)
+        front, back = (
+            _pick(side, np.stack([xs, ys], 1, dtype=np.float32) - 0.5) for side in self.sides
+        )
+        seen, gap = colours.reshape(-1, 3)[band].astype(np.float32), front - back
+        contrast = np.einsum("nc,nc->n", gap, gap)
+        share = (np.einsum("nc,nc->n", seen - back, gap) / (contrast + 1e-3)).clip(0, 1)
+        miss = seen - back - share[:, None] * gap  # a print or a third thing fits neither
+        trust = contrast / (contrast + _DOUBT + 6 * np.einsum("nc,nc->n", miss, miss))
+        trust *= ramp(doubt[band], 0.46, 0.36)
+        opacity = ramp(trust * share + (1 - trust) * alpha.ravel()[band], 0.15, 0.9)
+        alpha.ravel()[band] = opacity
+        own = np.square(opacity)[:, None]
+        colours.reshape(-1, 3)[band] = (front + own * (seen - front) + 0.5).clip(0, 255)
+        return Matte(alpha, colours)
+
+
+def opacity_of(photo: np.ndarray, chance: np.ndarray, reach: float = 1.0) -> np.ndarray:
+    """A subject's opacity over a whole photo."""
+    matting, alpha = (
+        Matting(photo, Box.whole(photo), chance, reach),
+        np.empty(photo.shape[:2], np.float32),
     )
-    seen, gap = image.reshape(-1, 3)[band].astype(np.float32), front - back
-    contrast = np.einsum("nc,nc->n", gap, gap)
-    share = np.einsum("nc,nc->n", seen - back, gap) / (contrast + 1e-3)
-    miss = seen - back - share.clip(0, 1)[:, None] * gap  # a print or a third thing fits neither
-    trust = contrast / (contrast + _DOUBT + 6 * np.einsum("nc,nc->n", miss, miss))
-    trust *= ramp(np.abs(nearness.ravel()[band] - 0.5), 0.46, 0.36)
-    opacity = ramp(trust * share.clip(0, 1) + (1 - trust) * alpha.ravel()[band], 0.15, 0.9)
-    alpha.ravel()[band] = opacity
-    colours = image.copy()
-    own = np.square(opacity)[:, None]
-    colours.reshape(-1, 3)[band] = (front + own * (seen - front) + 0.5).clip(0, 255)
-    return Matte(alpha, colours)
+    for tile in Box.whole(photo).tiles():
+        alpha[tile.slices] = matting.over(tile).alpha
+    return alpha

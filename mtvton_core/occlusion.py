@@ -6,7 +6,7 @@ from .framing import SIZE
 from .geometry import Box, cut
 from .labels import ARMS, BARE_ARMS, BODY_ARMS, BODY_HANDS, SLEEVE_PARTS, WORN_BOTTOM, Body, Visible
 from .masks import among, blur, distance_to, grow, main_pieces, nearest_known
-from .matting import Matte, matte
+from .matting import Matting
 from .records import Layout
 
 _DETAIL = 1.5
@@ -28,7 +28,7 @@ def free_arms(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
     return free
 
 
-def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.ndarray) -> Matte:
+def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.ndarray) -> Matting:
     """Over `box`. `worn` is the part map over `frame`, and `arms` is where real arms count."""
     person = layout.person
     scale = _DETAIL * SIZE[1] / frame.height
@@ -45,4 +45,4 @@ def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.nd
         bottom = chance(*WORN_BOTTOM)
         sleeves = among(worn, SLEEVE_PARTS)
         front += bottom * grow(main_pieces(bottom > 0.5, 0.2), 3) * where(~grow(sleeves, 1))
-    return matte(person.photo[box.slices], np.minimum(front, 1), 1.3)
+    return Matting(person.photo, box, np.minimum(front, 1), 1.3)

@@ -1,12 +1,12 @@
 """Taking the old top off: the photo as it is beneath and beside the new garment."""
 
-from typing import NamedTuple
+from functools import cache, partial
 
 import cv2
 import numpy as np
 
 from .framing import SIZE, hem_level
-from .geometry import Box, cut
+from .geometry import TILE, Box, cut
 from .labels import (
     BARE_ARMS,
     BODY_ARMS,
@@ -26,21 +26,11 @@ from .masks import among, blur, distance_to, grow, main_pieces, mix, ramp, sprea
 from .models import Models
 from .networks.rebuilder import HOLE, Beneath
 from .records import Layout, Person
-from .tensors import to_array
+from .tensors import to_array, to_pixels
 
 _MARGIN, _MARGIN_ON_SKIN = 2.2, 4.2
 """In the frame's pixels: the old garment's fringe, and the shadow that it casts on skin."""
 _GRAIN = 1.3
-
-
-class Rebuilt(NamedTuple):
-    """Colours and masks over a box of the photo, and a map of `Beneath` over `frame`."""
-
-    colours: np.ndarray
-    alpha: np.ndarray
-    arms: np.ndarray
-    """Rebuilt arms that lie in front of the new garment's torso."""
-    beneath: np.ndarray
 
 
 def old_top(layout: Layout) -> np.ndarray:
@@ -55,7 +45,10 @@ def old_top(layout: Layout) -> np.ndarray:
     rows = person.span.y + np.arange(len(person.body)) * person.span.height / len(person.body)
     low = (rows > waist)[:, None] & (person.visible > 0)
     bottom, dress = (among(person.visible, x)[low].sum() for x in (WORN_BOTTOM, [Visible.DRESS]))
+    # Low down, where a skirt may pass for the top, leaving a fringe is the lesser fault.
+    doubt = person.chance(WORN_BOTTOM) * (rows > waist)[:, None]
     top = person.chance(WORN_TOP) > 0.25
+    top &= grow(top & (doubt < 0.04), 3)
     if dress > bottom or bottom < 0.3 * among(person.visible, WORN_TORSO)[low].sum():
         top &= (rows <= waist)[:, None] | grow(among(person.visible, WORN_SLEEVES), 2)
     upper = (rows < torso.y + 0.6 * torso.height)[:, None] | among(person.body, BODY_ARMS)
@@ -80,7 +73,7 @@ def _kept_labels(person: Person, top: np.ndarray, frame: Box, worn: np.ndarray) 
 
 def _continued(photo: np.ndarray, known: np.ndarray) -> np.ndarray:
     core = grow(known, -1)
-    return spread(photo, core if core.any() else known)
+    return spread(photo, core) if core.any() else np.full(photo.shape, 200, np.float32)
 
 
 def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarray:
@@ -92,69 +85,86 @@ def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarra
     return painted + spread(np.clip(photo - painted, -30, 30), rim) * fading
 
 
-def _bottom(
-    full: np.ndarray, box: Box, frame: Box, photo: np.ndarray, known: np.ndarray
-) -> np.ndarray:
-    """Trousers or a skirt continued upwards, by mirroring their cloth about its upper edge."""
-    plain = cut(_continued(photo, known).clip(0, 255).astype(np.uint8), box, box.size, frame)
+def _mirroring(known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far below each pixel lies its mirror image in the trousers' upper edge, and if it serves."""
     known = grow(main_pieces(known, 0.1), -1)
-    if not known.any():
-        return plain
+    rows, xs = np.indices(known.shape, np.float32)
     columns = np.flatnonzero(known.any(0))
-    edge = np.interp(np.arange(SIZE[0]), columns, known.argmax(0)[columns]).astype(np.float32)
-    rows, xs = np.indices(SIZE[::-1], np.float32)
-    above = np.maximum(blur(np.tile(edge, (SIZE[1], 1)), 2) + 1 - rows, 0)
-    usable = cv2.remap(blur(grow(known, -1), 1), xs, rows + 2 * above, cv2.INTER_LINEAR)
-    drop, usable = cv2.split(
-        cut(cv2.merge([above, usable * ramp(above, 45, 15)]), box, box.size, frame)
-    )
-    rows, xs = np.indices(full.shape[:2], np.float32)
-    mirrored = cv2.remap(
-        full, xs, rows + drop * np.float32(2 * frame.height / SIZE[1]), cv2.INTER_LINEAR
-    )
-    return mix(plain, mirrored, usable)
+    if not len(columns):
+        return 0 * rows, 0 * rows
+    edge = np.interp(np.arange(SIZE[0]), columns, known.argmax(0)[columns])
+    drop = 2 * np.maximum(blur(np.tile(edge, (SIZE[1], 1)), 2) + 1 - rows, 0)
+    usable = cv2.remap(blur(grow(known, -1), 1), xs, rows + drop, cv2.INTER_LINEAR)
+    return drop, usable * ramp(drop, 90, 30)
 
 
-def rebuild(
-    models: Models, person: Person, top: np.ndarray, frame: Box, box: Box, worn: np.ndarray
-) -> Rebuilt:
-    """`worn` is the new garment's part map over `frame`, and `box` the frame's whole pixels."""
-    kept = _kept_labels(person, top, frame, worn)
-    photo, body = cut(person.photo, frame, SIZE), person.framed(person.body, frame, SIZE)
-    beneath, front, painted = (
-        to_array(x[0]) for x in models.run(models.rebuilder, photo, kept, body, worn)
-    )
-    known = among(kept, WORN_BOTTOM)
-    if not known.any():
-        beneath[..., Beneath.BOTTOM] = -20
-    beneath = cv2.resize(blur(beneath, 0.6), SIZE, interpolation=cv2.INTER_CUBIC)
-    background, skin, bottom = cv2.split(beneath)
-    hole = kept == HOLE
-    margins = cv2.merge(
-        [skin - np.maximum(background, bottom), bottom - background, cv2.resize(front, SIZE)]
-    )
-    slopes = blur(np.hypot(*np.gradient(margins, axis=(0, 1))), 1.5) + 0.3
-    fields = np.dstack([margins / slopes, blur(hole, 0.9)]).astype(np.float32)
-    skin, bottom, front, alpha = cv2.split(cut(fields, box, box.size, frame))
-    edge = max(1.1 * SIZE[1] / frame.height, 0.25)
+def _distances(margin: np.ndarray) -> np.ndarray:
+    """A margin between logits as a signed distance from its zero, so all edges are equally soft."""
+    return margin / (blur(np.hypot(*np.gradient(margin)), 1.5) + 0.3)
 
-    def enlarged(colours: np.ndarray) -> np.ndarray:
-        return cut(cv2.convertScaleAbs(np.maximum(colours, 0)), box, box.size, frame)
 
-    backdrop = grow(kept == Visible.BACKGROUND, -1) & frame.overlap(Box.whole(person.photo), SIZE)
-    colours = enlarged(_continued(photo, backdrop) if backdrop.any() else np.full_like(photo, 200))
-    if known.any():
-        cloth_below = _bottom(person.photo[box.slices], box, frame, photo, known)
-        colours = mix(colours, cloth_below, ramp(bottom, -edge, edge))
-    grain = (
-        np.random.default_rng(0).normal(0, _GRAIN, (64, 64, 1)).round().astype(np.int8).repeat(3, 2)
-    )
-    grain = np.tile(grain, (box.size[1] // 64 + 1, box.size[0] // 64 + 1, 1))[
-        : box.size[1], : box.size[0]
-    ]
-    flesh = cv2.add(enlarged(_skin(photo, kept, 255 * painted)), grain, dtype=cv2.CV_8U)
-    skin, alpha = ramp(skin, -edge, edge), ramp(alpha, 0.08, 0.6)
-    labels = np.where(hole, beneath.argmax(2), UNCHANGED).astype(np.uint8)
-    return Rebuilt(
-        mix(colours, flesh, skin), alpha, np.minimum(skin, ramp(front, -edge, edge)) * alpha, labels
-    )
+@cache
+def _grain() -> np.ndarray:
+    """A camera's noise, without which painted skin looks like plastic beside real skin."""
+    noise = np.random.default_rng(0).normal(0, _GRAIN, (TILE, TILE, 1))
+    return noise.round().astype(np.int8).repeat(3, 2)
+
+
+class Rebuilding:
+    """`top` is `old_top`'s mask, and `worn` the new garment's part map over `frame`."""
+
+    def __init__(
+        self, models: Models, person: Person, top: np.ndarray, frame: Box, worn: np.ndarray
+    ) -> None:
+        self._photo, self._frame = person.photo, frame
+        kept = _kept_labels(person, top, frame, worn)
+        photo, body = cut(person.photo, frame, SIZE), person.framed(person.body, frame, SIZE)
+        outputs = models.run(models.rebuilder, photo, kept, body, worn)
+        logits, front, painted = (to_array(output[0]) for output in outputs)
+        trousers = among(kept, WORN_BOTTOM)
+        backdrop = (kept == Visible.BACKGROUND) & frame.overlap(Box.whole(person.photo), SIZE)
+        if not trousers.any():
+            logits[..., Beneath.BOTTOM] = -20
+        logits = cv2.resize(blur(logits, 0.6), SIZE, interpolation=cv2.INTER_CUBIC)
+        background, skin, bottom = cv2.split(logits)
+        self.beneath = np.where(kept == HOLE, logits.argmax(2), UNCHANGED).astype(np.uint8)
+        """`Beneath` labels over the frame, where the photo is rebuilt."""
+        self._hole = blur(kept == HOLE, 0.9)
+        margins = (
+            skin - np.maximum(background, bottom),
+            bottom - background,
+            cv2.resize(front, SIZE),
+        )
+        self._edges = [_distances(margin) for margin in margins]
+        colours = (
+            _continued(photo, backdrop),
+            _skin(photo, kept, 255 * painted),
+            _continued(photo, trousers),
+        )
+        self._colours = [to_pixels(colour / 255) for colour in colours]
+        self._mirroring = _mirroring(trousers)
+
+    def over(self, tile: Box) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rebuilt photo, how far it is rebuilt, and where a rebuilt arm is before the torso."""
+        full = partial(cut, target=tile, size=tile.size, source=self._frame)
+        original, alpha = self._photo[tile.slices], ramp(full(self._hole), 0.08, 0.6)
+        if not alpha.any():
+            return original, alpha, alpha
+        zoom = self._frame.height / SIZE[1]
+        soft = max(1.1 / zoom, 0.25)
+        skin, bottom, front = (ramp(full(edge), -soft, soft) for edge in self._edges)
+        colours = full(self._colours[Beneath.BACKGROUND])
+        if bottom.any():
+            drop, usable = map(full, self._mirroring)
+            rows, columns = np.indices(alpha.shape, np.float32)
+            rows += drop * zoom + tile.y
+            mirrored = cv2.remap(self._photo, columns + tile.x, rows, cv2.INTER_LINEAR)
+            colours = mix(
+                colours, mix(full(self._colours[Beneath.BOTTOM]), mirrored, usable), bottom
+            )
+        if skin.any():
+            grain = _grain()[: alpha.shape[0], : alpha.shape[1]]
+            colours = mix(
+                colours, cv2.add(full(self._colours[Beneath.SKIN]), grain, dtype=cv2.CV_8U), skin
+            )
+        return mix(original, colours, alpha), alpha, np.minimum(skin, front) * alpha

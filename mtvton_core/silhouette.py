@@ -5,7 +5,7 @@ import numpy as np
 from .geometry import Box, cut
 from .labels import Visible
 from .masks import grow, main_pieces
-from .matting import matte
+from .matting import opacity_of
 from .models import Models
 from .networks.parsers import SIZE
 from .records import Person
@@ -25,4 +25,4 @@ def silhouette(models: Models, person: Person) -> np.ndarray:
         known = analysed & (chance > 0.5)
         chance = np.where(analysed, chance, cut(distant, whole, size, span))
         chance *= main_pieces(grow(chance > 0.5, 3), holding=known)
-    return matte(person.photo, chance, 1.3).alpha
+    return opacity_of(person.photo, chance, 1.3)

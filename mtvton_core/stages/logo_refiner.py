@@ -21,10 +21,15 @@ def _shaded(warp: Warp, box: Box, flowed: np.ndarray) -> np.ndarray:
     cover = warp.layout.parts > 0
     core = grow(cover, -1)
     gain = np.exp(blur(nearest_known(warp.shading.mean(2), core if core.any() else cover), 0.5))
-    gain = cut(gain, box, box.size, warp.layout.frame)
-    lift = (gain - 1) * np.float32(255 * SHEEN)  # as `lit` does, a plane at a time
-    planes = (cv2.multiply(plane, gain, dtype=cv2.CV_32F) for plane in cv2.split(flowed))
-    return cv2.merge([cv2.add(plane, lift, dtype=cv2.CV_8U) for plane in planes])
+    shaded = np.empty_like(flowed)
+    for tile in box.tiles():
+        region, light = tile.slices_in(box), cut(gain, tile, tile.size, warp.layout.frame)
+        lift = (light - 1) * np.float32(255 * SHEEN)  # as `lit` does, a plane at a time
+        planes = (
+            cv2.multiply(plane, light, dtype=cv2.CV_32F) for plane in cv2.split(flowed[region])
+        )
+        shaded[region] = cv2.merge([cv2.add(plane, lift, dtype=cv2.CV_8U) for plane in planes])
+    return shaded
 
 
 def refine_logos(

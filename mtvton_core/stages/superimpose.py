@@ -1,5 +1,7 @@
 """Stage 4.5: lay the garment on the photo, behind hair, hands and crossed arms."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 from PIL import Image
@@ -13,7 +15,7 @@ from ..masks import among, blur, grow, mix, nearest_known
 from ..models import Models
 from ..networks.rebuilder import Beneath
 from ..occlusion import free_arms, in_front
-from ..rebuilding import old_top, rebuild
+from ..rebuilding import Rebuilding, old_top
 from ..records import Cloth, Result
 from ..tensors import to_pixels
 
@@ -52,12 +54,6 @@ def _contact_shadow(worn: np.ndarray, visible: np.ndarray, painted: np.ndarray) 
     return np.maximum(_SHADOW * cast * blur(grow(~spared, -1), 0.7) - 0.01, 0)
 
 
-def _on_photo(patch: np.ndarray, box: Box, photo: np.ndarray) -> Image.Image:
-    whole = np.zeros((*photo.shape[:2], *patch.shape[2:]), np.uint8)
-    whole[box.slices] = patch
-    return Image.fromarray(whole)
-
-
 def superimpose(
     models: Models, cloth: Cloth, mode: str = "auto", protect: np.ndarray | None = None
 ) -> Result:
@@ -75,41 +71,52 @@ def superimpose(
     worn = _worn_parts(cloth, frame)
     free = free_arms(body, worn)
 
-    original = person.photo[box.slices]
-    colours, alpha = (
-        cut(x, box, box.size, cloth.box, nearest=True, fill=0) for x in (cloth.colours, cloth.alpha)
-    )
-    under, painted, beneath = original, np.zeros_like(alpha), np.full_like(worn, UNCHANGED)
+    rebuilding, beneath = None, np.full_like(worn, UNCHANGED)
     if replacing:
         _require_cover(body, worn)
-        fill, painted, arms, beneath = rebuild(models, person, top, frame, box, worn)
-        under = mix(original, fill, painted)
-        alpha *= 1 - arms * cut(blur(free, 0.8), box, box.size, frame)
-    shadow = cut(_contact_shadow(worn, visible, beneath == Beneath.SKIN), box, box.size, frame)
-    image = mix(mix(under, np.zeros_like(under), shadow), colours, alpha)
-
-    real_arms = free & ((beneath == UNCHANGED) | among(body, BODY_HANDS))
-    front, own_colours = in_front(layout, frame, box, worn, real_arms)
-    own_colours = mix(original, own_colours, np.maximum(alpha, painted))
-    image = mix(image, own_colours, front)
-    if protect is not None:
-        spared = cut(protect, box, box.size, Box.whole(person.photo))
-        image, front = mix(image, original, spared), np.maximum(front, spared)
-
-    photo = person.photo.copy()
-    photo[box.slices] = image
-    opacity, rebuilt = (
-        to_pixels(alpha * (1 - front)),
-        to_pixels(painted * (1 - alpha) * (1 - front)),
+        rebuilding = Rebuilding(models, person, top, frame, worn)
+        beneath = rebuilding.beneath
+    shade, crossing = _contact_shadow(worn, visible, beneath == Beneath.SKIN), blur(free, 0.8)
+    matting = in_front(
+        layout, frame, box, worn, free & ((beneath == UNCHANGED) | among(body, BODY_HANDS))
     )
-    moved = cv2.transform(cv2.absdiff(image, original), np.ones((1, 3)))
-    changed = cv2.compare(cv2.max(moved, cv2.max(opacity, rebuilt)), 0, cv2.CMP_GT)
-    seen = worn * (cut(opacity, frame, SIZE, box, fill=0) > 127)
+    if protect is not None:
+        protect = cut(protect, box, box.size, Box.whole(person.photo))
+
+    photo, layer = person.photo.copy(), np.zeros((*person.photo.shape[:2], 4), np.uint8)
+    changed, rebuilt = np.zeros((2, *photo.shape[:2]), np.uint8)
+    for tile in box.tiles():
+        full, original = partial(cut, target=tile, size=tile.size), person.photo[tile.slices]
+        colours, alpha = (
+            full(x, source=cloth.box, nearest=True, fill=0) for x in (cloth.colours, cloth.alpha)
+        )
+        shadow, under, painted = full(shade, source=frame), original, np.zeros_like(alpha)
+        if rebuilding:
+            under, painted, arms = rebuilding.over(tile)
+            alpha *= 1 - arms * full(crossing, source=frame)
+        touched = np.maximum(alpha, painted)
+        if not touched.any() and not shadow.any():
+            continue
+        image = mix(mix(under, np.zeros_like(under), shadow), colours, alpha)
+        front, own_colours = matting.over(tile)
+        if front.any():
+            image = mix(image, mix(original, own_colours, touched), front)
+        if protect is not None:
+            spared = protect[tile.slices_in(box)]
+            image, front = mix(image, original, spared), 1 - (1 - front) * (1 - spared)
+        opacity = to_pixels(alpha * (1 - front))
+        photo[tile.slices] = image
+        layer[tile.slices] = cv2.merge([cv2.copyTo(colours, opacity), opacity])
+        rebuilt[tile.slices] = fill = to_pixels(painted * (1 - alpha) * (1 - front))
+        moved = cv2.transform(cv2.absdiff(image, original), np.ones((1, 3)))
+        changed[tile.slices] = ((moved | opacity | fill) > 0) * np.uint8(255)
+
+    seen = worn * (cut(layer, frame, SIZE, nearest=True, fill=0)[..., 3] > 127)
     return Result(
         image=Image.fromarray(photo),
-        garment=_on_photo(cv2.merge([cv2.copyTo(colours, opacity), opacity]), box, photo),
-        changed=_on_photo(changed, box, photo),
-        rebuilt=_on_photo(rebuilt, box, photo),
+        garment=Image.fromarray(layer),
+        changed=Image.fromarray(changed),
+        rebuilt=Image.fromarray(rebuilt),
         category=category,
         person=dressed_person(layout, photo, frame, seen, beneath),
     )

@@ -1,7 +1,8 @@
 import cv2
 import numpy as np
 
-from mtvton_core.matting import matte
+from mtvton_core.geometry import Box
+from mtvton_core.matting import Matting, opacity_of
 
 
 def test_the_edge_follows_the_colours_and_loses_the_backdrop():
@@ -11,7 +12,7 @@ def test_the_edge_follows_the_colours_and_loses_the_backdrop():
     image = (truth * [160, 20, 30] + (1 - truth) * 246).astype(np.uint8)
     coarse = np.zeros((50, 50), np.float32)
     cv2.circle(coarse, (25, 25), 16, 1, -1)  # too large and off centre
-    alpha, colours = matte(image, coarse)
+    alpha, colours = Matting(image, Box.whole(image), coarse).over(Box.whole(image))
     before = np.abs(cv2.resize(coarse, (200, 200)) - truth[..., 0]).sum()
     assert np.abs(alpha - truth[..., 0]).sum() < 0.4 * before
     assert np.quantile(colours[alpha > 0.1][:, 1], 0.99) < 90
@@ -20,6 +21,6 @@ def test_the_edge_follows_the_colours_and_loses_the_backdrop():
 def test_without_contrast_the_coarse_mask_decides():
     coarse = np.zeros((20, 20), np.float32)
     coarse[:, 10:] = 1
-    alpha = matte(np.full((80, 80, 3), 250, np.uint8), coarse).alpha
+    alpha = opacity_of(np.full((80, 80, 3), 250, np.uint8), coarse)
     assert (alpha[:, :38] == 0).all()
     assert (alpha[:, 42:] == 1).all()

@@ -138,7 +138,7 @@ class ClothWarperTask(Task):
         for flow, k, source, target in zip(flows[2:], (3, 5), sources, targets, strict=True):
             size = (flow.shape[2], flow.shape[3])
             merged, mask = (
-                merge(flows, flow, batch["worn"], size),
+                merge(flows, flow, batch["worn"], size)[some],
                 F.adaptive_avg_pool2d(seen, size),
             )
             terms["correctness"].append(losses.sampling_correctness(source, target, merged, mask))
