@@ -9,8 +9,8 @@ from PIL import Image
 
 from .framing import SIZE
 from .geometry import Box, Size, cut, size_of
-from .labels import Body, Part
-from .masks import blur, distance_to, grow, hull, main_pieces, mix, nearest_known, ramp
+from .labels import SLEEVE_PARTS, Body, Part
+from .masks import among, blur, distance_to, grow, hull, main_pieces, mix, nearest_known, ramp
 from .matting import opacity_of
 from .records import Garment, Layout, Warp
 
@@ -81,7 +81,7 @@ def _opacity(garment: Garment, box: Box, size: Size) -> np.ndarray:
     coarse = (max(round(box.width * density), 2), max(round(box.height * density), 2))
     found, inside = cv2.split(cut(garment.chances, box, coarse, garment.span, fill=0))
     if garment.outline is None:
-        alpha = opacity_of(_shrunk(garment.photo, box, size), found)
+        alpha = opacity_of(_shrunk(garment.photo, box, size), found, 1.4)
     else:
         alpha = _shrunk(garment.outline, box, size) / np.float32(255)
     hidden = blur(inside / np.maximum(found, 0.02) * grow(inside > 0.2, 3), 1.0)
@@ -113,14 +113,20 @@ def _neck_opening(parts: np.ndarray) -> np.ndarray:
 def _limits(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """Fields that are positive where cloth may be, and where it must be."""
     cover = layout.parts > 0
-    depth = blur(distance_to(~cover) - distance_to(cover), 1.5)
+    depth = blur(distance_to(~cover) - distance_to(cover), 1.8)
     rows = np.nonzero(layout.body == Body.TORSO)[0]
     shoulders = grow(layout.body == Body.TORSO, 1)
     shoulders[int(np.quantile(rows, 0.35)) :] = False
     on_body = np.minimum(
         blur(distance_to(~shoulders) - distance_to(shoulders), 1.0), depth + _STRAP_REACH
     )
-    return np.maximum(depth + _REACH, on_body), depth - _CORE
+    # Where a sleeve meets the torso two flowed outlines would leave a step, so the layout's rules.
+    sleeves = among(layout.parts, SLEEVE_PARTS)
+    seams = grow(sleeves, 2) & grow(layout.parts == Part.TORSO, 2)
+    freedom = ramp(distance_to(seams), 5, 16) * (1 - 0.4 * blur(grow(sleeves, 3), 2))
+    return np.maximum(
+        depth + _REACH * freedom, on_body - 10 * (1 - freedom)
+    ), depth - _CORE * freedom
 
 
 def drape(warp: Warp) -> Drape:

@@ -8,8 +8,9 @@ import numpy as np
 from .geometry import Box, cut, size_of
 from .masks import blur, ramp
 
-_DOUBT = 22.0**2
-"""Colours that differ by less than this, squared, say little; the coarse mask then decides."""
+_DOUBT, _DOUBT_ON_FLAT = 22.0**2, 5.0**2
+"""Colours that differ by less than this, squared, say little; the coarse mask then decides.
+Against a shop's perfectly flat backdrop a far smaller difference tells."""
 
 
 class Matte(NamedTuple):
@@ -20,7 +21,7 @@ class Matte(NamedTuple):
 
 def _local_colour(small: np.ndarray, weight: np.ndarray) -> np.ndarray:
     weighted = cv2.merge([*(plane * weight for plane in cv2.split(small)), weight])
-    near = blur(weighted, 1.2) + 0.02 * cv2.blur(weighted, (15, 15))
+    near = blur(weighted, 1.2) + 0.02 * cv2.blur(weighted, (21, 21))
     return cv2.divide(near, cv2.merge([cv2.extractChannel(near, 3) + 1e-9] * 4))
 
 
@@ -35,14 +36,25 @@ class Matting:
     """Cuts a subject out of a photo, given a coarse soft mask that covers `area` of it.
 
     Within about twice `reach` of the mask's pixels from its edge, each pixel's opacity is where
-    its colour lies between the subject's colour nearby and the surroundings'.
+    its colour lies between the subject's colour nearby and the surroundings'. Near what is
+    `loose`, such as hair, that band is wider.
     """
 
     def __init__(
-        self, photo: np.ndarray, area: Box, chance: np.ndarray, reach: float = 1.0
+        self,
+        photo: np.ndarray,
+        area: Box,
+        chance: np.ndarray,
+        reach: float = 1.0,
+        loose: np.ndarray | None = None,
     ) -> None:
         self.photo, self.area, self.chance, self.soft = photo, area, chance, blur(chance, reach)
+        if loose is not None:
+            self.soft += ramp(blur(loose, 4), 0.02, 0.15) * (blur(chance, 2.6 * reach) - self.soft)
         small = cut(photo, area, size_of(chance)).astype(np.float32)
+        behind = small[self.soft < 0.01][::7]
+        flat = len(behind) and np.quantile(np.abs(behind - np.median(behind, 0)), 0.9) < 1
+        self.doubt = _DOUBT_ON_FLAT if flat else _DOUBT
         self.sides = [
             _local_colour(small, np.square(np.square(side * sure)))
             for side, sure in ((chance, self.soft), (1 - chance, 1 - self.soft))
@@ -52,8 +64,8 @@ class Matting:
         """For a box of the photo's whole pixels."""
         area, colours = self.area, self.photo[box.slices].copy()
         alpha = ramp(cut(self.chance, box, box.size, area), 0.3, 0.7)
-        doubt = np.abs(cut(self.soft, box, box.size, area) - 0.5).ravel()
-        band = np.flatnonzero(doubt < 0.46)
+        sureness = np.abs(cut(self.soft, box, box.size, area) - 0.5).ravel()
+        band = np.flatnonzero(sureness < 0.46)
         if not len(band):
             return Matte(alpha, colours)
         rows, columns = np.divmod(band, box.size[0])
@@ -66,8 +78,8 @@ class Matting:
         contrast = np.einsum("nc,nc->n", gap, gap)
         share = (np.einsum("nc,nc->n", seen - back, gap) / (contrast + 1e-3)).clip(0, 1)
         miss = seen - back - share[:, None] * gap  # a print or a third thing fits neither
-        trust = contrast / (contrast + _DOUBT + 6 * np.einsum("nc,nc->n", miss, miss))
-        trust *= ramp(doubt[band], 0.46, 0.36)
+        trust = contrast / (contrast + self.doubt + 6 * np.einsum("nc,nc->n", miss, miss))
+        trust *= ramp(sureness[band], 0.46, 0.36)
         opacity = ramp(trust * share + (1 - trust) * alpha.ravel()[band], 0.15, 0.9)
         alpha.ravel()[band] = opacity
         own = np.square(opacity)[:, None]

@@ -22,8 +22,11 @@ def free_arms(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
     torso = np.nonzero(body == Body.TORSO)[0]
     shoulders = (np.arange(len(body)) < np.quantile(torso, 0.24))[:, None]
     for _, _, sleeve, (upper, fore, hand) in ARMS:
-        arm = among(limbs, (fore, hand)) | ((limbs == upper) & ~shoulders)
-        free |= arm & ~grow(worn == sleeve, 2)
+        lower = among(limbs, (fore, hand))
+        above_elbow, sleeved = distance_to(lower), worn == sleeve
+        cuff = np.quantile(above_elbow[sleeved], 0.15) if sleeved.any() else np.inf
+        arm = lower | ((limbs == upper) & ~shoulders & (above_elbow < cuff))
+        free |= arm & ~grow(sleeved, 2)
         free |= (limbs == hand) & (distance_to(among(body, (upper, fore))) > 7)
     return free
 
@@ -40,9 +43,10 @@ def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.nd
     def where(mask: np.ndarray) -> np.ndarray:
         return cut(blur(mask, 0.8), box, size, frame)
 
-    front = chance(Visible.HAIR, Visible.FACE, Visible.HELD) + chance(*BARE_ARMS) * where(arms)
+    hair = chance(Visible.HAIR)
+    front = hair + chance(Visible.FACE, Visible.HELD) + chance(*BARE_ARMS) * where(arms)
     if layout.tucked:
         bottom = chance(*WORN_BOTTOM)
         sleeves = among(worn, SLEEVE_PARTS)
         front += bottom * grow(main_pieces(bottom > 0.5, 0.2), 3) * where(~grow(sleeves, 1))
-    return Matting(person.photo, box, np.minimum(front, 1), 1.3)
+    return Matting(person.photo, box, np.minimum(front, 1), 1.3, loose=hair)

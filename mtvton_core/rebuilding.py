@@ -22,14 +22,14 @@ from .labels import (
     Visible,
 )
 from .layering import UNCHANGED
-from .masks import among, blur, distance_to, grow, main_pieces, mix, ramp, spread
+from .masks import among, blur, distance_to, grow, main_pieces, mix, nearest_known, ramp, spread
 from .models import Models
 from .networks.rebuilder import HOLE, Beneath
 from .records import Layout, Person
 from .tensors import to_array, to_pixels
 
-_MARGIN, _MARGIN_ON_SKIN = 2.2, 4.2
-"""In the frame's pixels: the old garment's fringe, and the shadow that it casts on skin."""
+_TIGHT_MARGIN, _MARGIN = 1.8, 4.2
+"""In the frame's pixels: the old garment's fringe, and that with its shadow and its JPEG halo."""
 _GRAIN = 1.3
 
 
@@ -47,7 +47,7 @@ def old_top(layout: Layout) -> np.ndarray:
     bottom, dress = (among(person.visible, x)[low].sum() for x in (WORN_BOTTOM, [Visible.DRESS]))
     # Low down, where a skirt may pass for the top, leaving a fringe is the lesser fault.
     doubt = person.chance(WORN_BOTTOM) * (rows > waist)[:, None]
-    top = person.chance(WORN_TOP) > 0.25
+    top = person.chance(WORN_TOP) > 0.15
     top &= grow(top & (doubt < 0.04), 3)
     if dress > bottom or bottom < 0.3 * among(person.visible, WORN_TORSO)[low].sum():
         top &= (rows <= waist)[:, None] | grow(among(person.visible, WORN_SLEEVES), 2)
@@ -61,7 +61,7 @@ def _kept_labels(person: Person, top: np.ndarray, frame: Box, worn: np.ndarray) 
     old = person.framed(top.astype(np.float32), frame, SIZE) > 0.3
     visible[among(visible, WORN_TOP) & ~old] = Visible.SKIRT
     arms, hands = among(visible, BARE_ARMS), among(body, BODY_HANDS)
-    hole = distance_to(old) < np.where(among(visible, SKIN) & ~hands, _MARGIN_ON_SKIN, _MARGIN)
+    hole = distance_to(old) < np.where(among(visible, WORN_BOTTOM) | hands, _TIGHT_MARGIN, _MARGIN)
     # Slivers of a bare arm that a new sleeve fails to cover.
     sleeves = among(worn, SLEEVE_PARTS)
     beside = arms & ~sleeves & ~hands
@@ -69,11 +69,6 @@ def _kept_labels(person: Person, top: np.ndarray, frame: Box, worn: np.ndarray) 
     spared = among(visible, (Visible.HAIR, Visible.FACE, Visible.HELD)) | (arms & hands)
     visible[hole & ~spared | old] = HOLE
     return visible
-
-
-def _continued(photo: np.ndarray, known: np.ndarray) -> np.ndarray:
-    core = grow(known, -1)
-    return spread(photo, core) if core.any() else np.full(photo.shape, 200, np.float32)
 
 
 def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarray:
@@ -85,17 +80,37 @@ def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarra
     return painted + spread(np.clip(photo - painted, -30, 30), rim) * fading
 
 
-def _mirroring(known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How far below each pixel lies its mirror image in the trousers' upper edge, and if it serves."""
-    known = grow(main_pieces(known, 0.1), -1)
-    rows, xs = np.indices(known.shape, np.float32)
-    columns = np.flatnonzero(known.any(0))
-    if not len(columns):
-        return 0 * rows, 0 * rows
-    edge = np.interp(np.arange(SIZE[0]), columns, known.argmax(0)[columns])
-    drop = 2 * np.maximum(blur(np.tile(edge, (SIZE[1], 1)), 2) + 1 - rows, 0)
-    usable = cv2.remap(blur(grow(known, -1), 1), xs, rows + drop, cv2.INTER_LINEAR)
-    return drop, usable * ramp(drop, 90, 30)
+class _Continuation:
+    """Background or trousers continued into a hole: mirrored about its edge, then fading to a blur."""
+
+    def __init__(self, photo: np.ndarray, frame: Box, small: np.ndarray, known: np.ndarray) -> None:
+        self.photo, self.frame = photo, frame
+        places = np.dstack(np.indices(known.shape, np.float32)[::-1])
+        if not known.any():
+            self.smooth, self.jump, self.usable = (
+                np.full_like(small, 200),
+                0 * places,
+                0 * places[..., 0],
+            )
+            return
+        self.smooth = to_pixels(spread(small, known) / 255)
+        jump = blur(2 * (nearest_known(places, known) - places), 2.5)
+        lands = cv2.remap(blur(known, 1), places + jump, None, cv2.INTER_LINEAR)
+        self.usable = (
+            blur(ramp(lands, 0.6, 1), 1) * ramp(lands, 0.3, 0.6) * ramp(distance_to(known), 26, 10)
+        )
+        self.jump = jump * np.float32(frame.height / SIZE[1])
+
+    def over(self, tile: Box) -> np.ndarray:
+        smooth, jump, usable = (
+            cut(x, tile, tile.size, self.frame) for x in (self.smooth, self.jump, self.usable)
+        )
+        jump[..., 0] += np.arange(tile.size[0], dtype=np.float32) + tile.x
+        jump[..., 1] += np.arange(tile.size[1], dtype=np.float32)[:, None] + tile.y
+        mirrored = cv2.remap(
+            self.photo, jump, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
+        return mix(smooth, mirrored, usable)
 
 
 def _distances(margin: np.ndarray) -> np.ndarray:
@@ -136,13 +151,11 @@ class Rebuilding:
             cv2.resize(front, SIZE),
         )
         self._edges = [_distances(margin) for margin in margins]
-        colours = (
-            _continued(photo, backdrop),
-            _skin(photo, kept, 255 * painted),
-            _continued(photo, trousers),
+        self._skin = to_pixels(_skin(photo, kept, 255 * painted) / 255)
+        self._backdrop, self._trousers = (
+            _Continuation(person.photo, frame, photo, known)
+            for known in (grow(backdrop, -3), grow(main_pieces(trousers, 0.05), -1))
         )
-        self._colours = [to_pixels(colour / 255) for colour in colours]
-        self._mirroring = _mirroring(trousers)
 
     def over(self, tile: Box) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The rebuilt photo, how far it is rebuilt, and where a rebuilt arm is before the torso."""
@@ -150,21 +163,12 @@ class Rebuilding:
         original, alpha = self._photo[tile.slices], ramp(full(self._hole), 0.08, 0.6)
         if not alpha.any():
             return original, alpha, alpha
-        zoom = self._frame.height / SIZE[1]
-        soft = max(1.1 / zoom, 0.25)
+        soft = max(1.1 * SIZE[1] / self._frame.height, 0.25)
         skin, bottom, front = (ramp(full(edge), -soft, soft) for edge in self._edges)
-        colours = full(self._colours[Beneath.BACKGROUND])
+        colours = self._backdrop.over(tile)
         if bottom.any():
-            drop, usable = map(full, self._mirroring)
-            rows, columns = np.indices(alpha.shape, np.float32)
-            rows += drop * zoom + tile.y
-            mirrored = cv2.remap(self._photo, columns + tile.x, rows, cv2.INTER_LINEAR)
-            colours = mix(
-                colours, mix(full(self._colours[Beneath.BOTTOM]), mirrored, usable), bottom
-            )
+            colours = mix(colours, self._trousers.over(tile), bottom)
         if skin.any():
             grain = _grain()[: alpha.shape[0], : alpha.shape[1]]
-            colours = mix(
-                colours, cv2.add(full(self._colours[Beneath.SKIN]), grain, dtype=cv2.CV_8U), skin
-            )
+            colours = mix(colours, cv2.add(full(self._skin), grain, dtype=cv2.CV_8U), skin)
         return mix(original, colours, alpha), alpha, np.minimum(skin, front) * alpha

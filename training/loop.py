@@ -22,7 +22,7 @@ from .tasks.base import Outcome, Task
 SAVE_SECONDS = 150
 WARM_UP_STEPS = 40
 VALIDATION_BATCHES = 6
-_CRITIC_RATE = 4e-4
+_CRITIC_RATE = 5e-4
 
 
 class Trainer:
@@ -36,7 +36,7 @@ class Trainer:
         if self.critic is not None:
             modules["critic"] = self.critic
         modules.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        betas = {"network": task.betas, "critic": (0.0, 0.99)}
+        betas = {"network": task.betas, "critic": (0.5, 0.99)}
         self.optimisers = {
             name: torch.optim.AdamW(module.parameters(), betas=betas[name], weight_decay=0.03)
             for name, module in modules.items()
@@ -81,12 +81,13 @@ class Trainer:
         pace = min((self.state.step + 1) / WARM_UP_STEPS, 1, 0.02 + 1.6 * (1 - progress))
         if outcome.real_and_fake:
             real, fake = outcome.real_and_fake
-            losses["fooling"] = self.task.adversarial_weight * fooling_loss(self._scores(fake))
+            losses["fooling"] = self.task.adversarial_weight * fooling_loss(
+                self._scores(fake), outcome.judged
+            )
         self._descend("network", torch.stack(list(losses.values())).sum(), pace * self.task.rate)
         if outcome.real_and_fake:
-            losses["judging"] = judging_loss(
-                *self._scores(torch.cat([real, fake.detach()])).chunk(2)
-            )
+            real, fake = self._scores(torch.cat([real, fake.detach()])).chunk(2)
+            losses["judging"] = judging_loss(real, fake, outcome.judged)
             self._descend("critic", losses["judging"], pace * _CRITIC_RATE)
         self.state.step += 1
         share = max(8 / (8 + self.state.step), 0.005)

@@ -49,10 +49,21 @@ class Discriminator(nn.Sequential):
         super().__init__(*layers, nn.Conv2d(widths[-1], 1, 3, padding=1))
 
 
-def fooling_loss(fake_scores: Tensor) -> Tensor:
+def weighted_mean(values: Tensor, weight: Tensor) -> Tensor:
+    return (values * weight).sum() / weight.expand_as(values).sum().clamp(min=1e-6)
+
+
+def _squared(errors: Tensor, where: Tensor | None) -> Tensor:
+    squares = errors.float().square()
+    if where is None:
+        return squares.mean()
+    return weighted_mean(squares, F.adaptive_avg_pool2d(where, (errors.shape[2], errors.shape[3])))
+
+
+def fooling_loss(fake_scores: Tensor, where: Tensor | None = None) -> Tensor:
     """The generator's term: E[(1 - D(fake))^2]."""
-    return (1 - fake_scores.float()).square().mean()
+    return _squared(1 - fake_scores, where)
 
 
-def judging_loss(real_scores: Tensor, fake_scores: Tensor) -> Tensor:
-    return (fooling_loss(real_scores) + fake_scores.float().square().mean()) / 2
+def judging_loss(real_scores: Tensor, fake_scores: Tensor, where: Tensor | None = None) -> Tensor:
+    return (_squared(1 - real_scores, where) + _squared(fake_scores, where)) / 2

@@ -8,26 +8,38 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from mtvton_core.networks.blocks import join
 from mtvton_core.networks.dinov2 import standardise
 from mtvton_core.networks.flow import sample
+
+from .losses import weighted_mean
+
+BACKBONE = "resnet18.a1_in1k"
 
 
 class Backbone(nn.Module):
     """A frozen ImageNet network's features at 1/4 and 1/8 of the picture's size."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str = BACKBONE) -> None:
         super().__init__()
         reductions = timm.create_model(name, features_only=True).feature_info.reduction()  # type: ignore[operator,union-attr]
         levels = [reductions.index(step) for step in (4, 8)]
         self.net = timm.create_model(name, pretrained=True, features_only=True, out_indices=levels)
         self.requires_grad_(False).eval()
+        self.width = 64 + sum(self.net.feature_info.channels())  # type: ignore[operator,union-attr]
+        """The channels that `projected` gives."""
 
     def forward(self, image: Tensor) -> list[Tensor]:
         return self.net(standardise(image).contiguous(memory_format=torch.channels_last))
 
 
-def weighted_mean(values: Tensor, weight: Tensor) -> Tensor:
-    return (values * weight).sum() / weight.expand_as(values).sum().clamp(min=1e-6)
+def projected(light: Tensor, features: Sequence[Tensor]) -> Tensor:
+    """A picture's brightness and its features at 1/8 size, for the discriminator.
+
+    On pretrained features it tells real from generated within hundreds of steps, not thousands.
+    """
+    detail = F.pixel_unshuffle(4 * light.mean(1, keepdim=True), 8)
+    return join(2 * F.avg_pool2d(features[0], 2), 2 * features[1], detail)
 
 
 def sampling_correctness(source: Tensor, target: Tensor, flow: Tensor, mask: Tensor) -> Tensor:

@@ -55,6 +55,16 @@ class LocalAttention(nn.Module):
         return torch.lerp(target, attended.to(target.dtype), self.occlusion(target).sigmoid())
 
 
+def _chance(like: Tensor, fresh: bool) -> Tensor:
+    """Noise on eight channels, since no input says where a fold falls. Fixed outside training."""
+    batch, width, *size = like.shape
+    if fresh:
+        noise = torch.randn(batch, *size, 8, device=like.device)
+    else:
+        noise = torch.randn(1, *size, 8, generator=torch.Generator().manual_seed(0), device="cpu")
+    return F.pad(noise.to(like), (0, width - 8)).permute(0, 3, 1, 2)
+
+
 class Generator(nn.Module):
     """It makes the worn garment as light and shade on the flowed one, so colours cannot drift."""
 
@@ -86,6 +96,7 @@ class Generator(nn.Module):
         sources = self.source(2 * product - 1)
         targets = self.target(join(*maps, colour, pixel_centres(colour)))
         x = self.bottom(targets[3])
+        targets[2] = targets[2] + _chance(targets[2], self.training)
         levels = zip(
             (2, 1), (eighth, quarter), self.ups, self.attentions, self.blends, strict=False
         )

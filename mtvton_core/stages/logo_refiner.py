@@ -19,7 +19,7 @@ REFINEMENTS = ("shading", "paper", "none")
 def _shaded(warp: Warp, box: Box, flowed: np.ndarray) -> np.ndarray:
     """Only the shading's brightness is carried over, so hues stay the product's."""
     cover = warp.layout.parts > 0
-    core = grow(cover, -1)
+    core = grow(cover, -2)  # the rim is not trained, since photos mix it with the backdrop
     gain = np.exp(blur(nearest_known(warp.shading.mean(2), core if core.any() else cover), 0.5))
     shaded = np.empty_like(flowed)
     for tile in box.tiles():

@@ -1,13 +1,16 @@
 """From one photo to the body under the clothes and a map of all that is visible."""
 
+from dataclasses import replace
+
+import cv2
 import numpy as np
 
 from ..densepose import decode_densepose
 from ..errors import TryOnError
 from ..geometry import Box, cut, size_of
 from ..images import Picture
-from ..labels import Body, Visible
-from ..masks import grow, main_pieces
+from ..labels import ARMS, Body, Visible
+from ..masks import among, distance_to, grow, main_pieces
 from ..models import Models
 from ..networks.blocks import resize
 from ..networks.parsers import SIZE
@@ -36,6 +39,27 @@ def _look(models: Models, photo: np.ndarray, span: Box) -> Person:
     return Person(photo, span, chances, labels)
 
 
+def _mend_arms(person: Person) -> Person:
+    """A wide sleeve can hide a forearm from the parser; it runs from the elbow to the hand."""
+    body = person.body.copy()
+    for arm in ARMS:
+        upper, fore, hand = arm.body
+        limb = among(body, arm.body)
+        near = main_pieces(limb, holding=body == upper)
+        far = main_pieces(limb & ~near, holding=body == hand)
+        if not near.any() or not far.any():
+            continue
+        width = int(1.5 * np.quantile(distance_to(~near)[near], 0.95))
+        ends = [
+            cv2.minMaxLoc(distance_to(other), own.view(np.uint8))[2]
+            for own, other in ((near, far), (far, near))
+        ]
+        link = cv2.line(np.zeros_like(body), *ends, 1, max(width, 1)) > 0
+        if among(person.visible, (arm.sleeved, arm.bare))[link].mean() > 0.6:
+            body[link & ~limb] = fore
+    return replace(person, body=body)
+
+
 def _upper_body(person: Person) -> Box:
     """From above the head to the knees, which is as far as any top or coat reaches."""
     torso = person.span.around(main_pieces(person.body == Body.TORSO))
@@ -59,7 +83,7 @@ def _with_densepose(person: Person, picture: Picture) -> Person:
             "The body in the DensePose picture is not where the person is; make it from that photo."
         )
     body *= main_pieces(grow(body > 0, 3), holding=torso) & grow(person.visible > 0, 6)
-    return Person(person.photo, person.span, person.chances, body)
+    return replace(person, body=body)
 
 
 def parse_person(models: Models, picture: Picture, densepose: Picture | None = None) -> Person:
@@ -68,4 +92,4 @@ def parse_person(models: Models, picture: Picture, densepose: Picture | None = N
     closer = _upper_body(person)
     if closer.height * _WORTH_A_CLOSER_LOOK < person.span.height:
         person = _look(models, photo, closer)
-    return person if densepose is None else _with_densepose(person, densepose)
+    return _mend_arms(person) if densepose is None else _with_densepose(person, densepose)

@@ -9,7 +9,7 @@ from ..errors import TryOnError
 from ..framing import SIZE, hem_level, keep_to_product, worn_frame
 from ..geometry import Box, cut
 from ..labels import WORN_BOTTOM, Body, Part
-from ..masks import among, blur, distance_to, grow, main_pieces, nearest_known
+from ..masks import among, blur, distance_to, grow, hull, main_pieces, nearest_known
 from ..models import Models
 from ..records import Garment, Layout, Person
 from ..tensors import to_array
@@ -100,20 +100,25 @@ def _choose_hem(
     if waist is None or max(usual, hanging) < min(torso.y + _CROPPED * torso.height, waist):
         return hanging, False
     high_waist = waist < torso.y + _WAISTBAND * torso.height
-    wanted = style == "tucked" or (style == "auto" and high_waist and usual < waist + _TUCK_UP)
+    reach = _TUCK_UP if high_waist else 0
+    wanted = style == "tucked" or (style == "auto" and usual < waist + reach)
     if wanted and hanging > waist:
         return waist, True
     return max(hanging, min(waist + _OVERLAP, hanging + _LET_DOWN)), False
 
 
-def _tucked_in(parts: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """The torso continued a little way down behind the waistband, whose edge then ends it."""
-    torso = parts == Part.TORSO
-    torso[: round((hem_level(torso) - 0.06) * SIZE[1])] = False
-    lower = cv2.dilate(torso.view(np.uint8), np.ones((12, 1), np.uint8), anchor=(0, 11)).view(bool)
-    above_bottom = np.maximum.accumulate(grow(bottom, 1)[::-1], 0)[::-1]
-    near = lower & above_bottom & ~grow(bottom, -3) & (parts == Part.BACKGROUND)
-    return np.where(near, np.uint8(Part.TORSO), parts)
+def _tucked_in(parts: np.ndarray, bottom: np.ndarray, waist: float) -> np.ndarray:
+    """The torso narrows into the waistband and runs on a little behind it, whose edge ends it."""
+    torso, rows = parts == Part.TORSO, np.arange(SIZE[1])[:, None] - waist * SIZE[1]
+    end = (torso & (rows > -16)).view(np.uint8)
+    lower = cv2.dilate(end, np.ones((14, 1), np.uint8), anchor=(0, 13)).view(bool)
+    band = grow(hull(bottom & (rows < 16)), -2)
+    if not band.any():
+        return parts
+    over_band = np.maximum.accumulate(band[::-1], 0)[::-1]
+    funnel = distance_to(over_band) <= np.maximum(-0.55 * (rows - 3), 0)
+    tucked = np.where(lower & over_band & (parts == Part.BACKGROUND), np.uint8(Part.TORSO), parts)
+    return tucked * (funnel | (tucked != Part.TORSO) | (rows < -30))
 
 
 def _eased(parts: np.ndarray, body: np.ndarray, looseness: float) -> np.ndarray:
@@ -146,7 +151,7 @@ def warp_segments(
     tucked &= fit.length == 0
     parts = _predict(models, garment, body, min(hem + _LENGTH_RANGE * fit.length, 0.97))
     if tucked:
-        parts = _tucked_in(parts, bottom)
+        parts = _tucked_in(parts, bottom, hem)
     if fit.looseness:
         parts = _eased(parts, body, fit.looseness)
     if fit.nudge_x or fit.nudge_y:

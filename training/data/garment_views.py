@@ -7,8 +7,9 @@ import numpy as np
 
 from mtvton_core.geometry import Box, cut, size_of
 from mtvton_core.labels import CATEGORIES, NO_GARMENT, SLEEVE_PARTS, WORN_SLEEVES, Part
-from mtvton_core.masks import among, blur, grow, main_pieces, mix
+from mtvton_core.masks import among, blur, grow, main_pieces, mix, nearest_known, ramp
 from mtvton_core.networks.parsers import SIZE
+from mtvton_core.tensors import to_pixels
 
 from .allowed import ANY, bits, exactly, roughly
 from .corpus import Corpus
@@ -41,6 +42,10 @@ def _against_backdrop(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     filled = solid | ((mean > 0.6)[pieces] & ~outside)
     sure = contrast > np.maximum(12, 0.5 * cv2.dilate(contrast, np.ones((5, 5), np.uint8)))
     cloth = filled & (sure | grow(filled, -6) & (differs | (strongest < 80)))
+    if np.median(contrast[solid]) < 25:  # beside its own print, pale cloth would pass for backdrop
+        _, pieces = cv2.connectedComponents(grow(blur(contrast, 1.5) < 0.6, -2).view(np.uint8))
+        flat = grow(pieces == pieces[2, 2], 2)
+        return (cloth | grow(~flat, -8) & (blur(contrast, 2) > 1)) & ~flat, flat
     return cloth, outside | (grow(outside, 2) & ~sure & (strongest > 40))
 
 
@@ -71,7 +76,8 @@ def phone_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
         return np.full(photo.shape[:2], ANY, np.uint16)
     parts = _PARTS_OF[CATEGORIES[category]]
     sets = np.full(photo.shape[:2], bits(Part.BACKGROUND, *parts), np.uint16)
-    y, x = (2 * axis / n - 1 for axis, n in zip(np.indices(sets.shape), sets.shape, strict=True))
+    rows, columns = np.indices(sets.shape)
+    x, y = 2 * columns / sets.shape[1] - 1, 2 * rows / sets.shape[0] - 1
     sets[(np.abs(x) ** 4 + np.abs(y) ** 4 > 1.2) & (y < 0)] = bits(Part.BACKGROUND)
     solid = -0.4 if CATEGORIES[category] == "pants" else 0  # trousers part in the middle
     sets[np.hypot(x, y - solid) < 0.15] = bits(*parts)
@@ -100,7 +106,7 @@ def _staged(view: View, backdrop: np.ndarray | None, rng: np.random.Generator) -
     sets[:] = cv2.medianBlur(sets, 3)  # enlarged labels are jagged
     cloth = sets != bits(Part.BACKGROUND)
     if backdrop is None:
-        shade = rng.choice([246, 246, 246, 255, rng.integers(256)])
+        shade = rng.choice([246, 246, 246, 255, int(rng.integers(256))])
         backdrop = np.full_like(view.image, shade)
     else:
         shadow = np.roll(blur(cloth, rng.uniform(1, 6)), rng.integers(-5, 6, 2), (0, 1))
@@ -111,6 +117,22 @@ def _staged(view: View, backdrop: np.ndarray | None, rng: np.random.Generator) -
         cloth = grow(cloth, -1)
     view.image = mix(backdrop, view.image, blur(cloth, 0.6))
     return view
+
+
+def _paled(view: View, rng: np.random.Generator) -> Iterator[View]:
+    """A dark product made nearly white. Real white ones have no exact outline to learn from."""
+    backdrop, cloth = view.image[2, 2].astype(np.float32), view.maps[Part] != bits(Part.BACKGROUND)
+    contrast = np.abs(view.image - backdrop).max(2)
+    if np.quantile(contrast[cloth], 0.1) < 40:
+        return
+    grey = np.log(view.image.mean(2) + 30)
+    shade = ((grey - np.median(grey[cloth])) / (grey[grow(cloth, -2)].std() + 0.02)).clip(-3, 1.5)
+    shade = nearest_known(shade, grow(cloth, -2))
+    tint = rng.uniform(236, 253) + rng.normal(0, 3, 3)
+    pale = to_pixels((tint + rng.uniform(2, 6) * shade[..., None]) / 255)
+    edge = ramp(contrast, 4, np.quantile(contrast[cloth], 0.1)) * grow(cloth, 1)
+    view.image = mix(np.full_like(pale, backdrop), pale, edge.astype(np.float32))
+    yield view.framed(mirror=rng.random() < 0.5)
 
 
 def _labelled(corpus: Corpus, group: str, name: str, hints: np.ndarray) -> np.ndarray:
@@ -133,6 +155,8 @@ def garment_views(corpus: Corpus) -> Iterator[View]:
         if phones and made is not None and rng.random() < 0.4:
             view = View(name, photo, {Part: exactly(made)}, 1.0, _INNER)
             yield _staged(view, _backdrop(corpus, phones, rng) if rng.random() < 0.8 else None, rng)
+        if made is not None and rng.random() < (0.15 if among(made, SLEEVE_PARTS).any() else 0.8):
+            yield from _paled(View(name, photo, {Part: exactly(made)}, 1.5, _INNER), rng)
     for name in corpus.names("studio"):
         rng, visible = seeded("ghost", name), corpus.label("visible", "studio", name)
         cut_out = None if visible is None else ghost(corpus.photo("studio", name), visible, rng)

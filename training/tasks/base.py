@@ -34,6 +34,8 @@ class Outcome:
 
     losses: dict[str, Tensor]
     real_and_fake: tuple[Tensor, Tensor] | None = None
+    judged: Tensor | None = None
+    """B x 1 x H x W: where real and fake can differ, if not everywhere."""
     figures: dict[str, Tensor] = field(default_factory=dict)
     pictures: Sequence[Tensor] = ()
     """Columns of the preview sheet: colours (B x 3 x H x W) or labels (B x H x W)."""

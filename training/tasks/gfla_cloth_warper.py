@@ -18,8 +18,7 @@ from .. import warp_losses as losses
 from ..data.pairs import OUTSIDE, load_pairs, squash
 from ..data.shading import masked_mean, plainness, real_shading
 from ..data.split import Sampler
-from ..losses import Discriminator
-from ..warp_losses import weighted_mean
+from ..losses import Discriminator, weighted_mean
 from .base import Batch, Outcome, Setup, Task, collate
 
 
@@ -41,14 +40,14 @@ class Recipe:
     """The share of steps that train the flows. On the rest only the generator learns."""
     matched: int | None = None
     """How many of a batch's samples the correctness term is spent on, if not all."""
-    backbone: str = "resnet18.a1_in1k"
+    backbone: str = losses.BACKBONE
 
 
 RECIPES = {
     "paper": Recipe(5, 0.0025, 5, 2, 10, 10),
     "flow": Recipe(1, 1.5, 0, 0, 0, 0, outline=6, distortion=4, matched=2),
     "default": Recipe(
-        1, 1.5, 5, 0.3, 2, 100, 6, 4, aligned_target=True, flow_share=0.04, matched=2
+        1, 1.5, 2.5, 0.6, 1, 100, 6, 4, aligned_target=True, flow_share=0.04, matched=2
     ),
 }
 
@@ -77,7 +76,7 @@ class ClothWarperTask(Task):
         )
 
     def discriminator(self) -> nn.Module | None:
-        return Discriminator(4, (32, 64, 128)) if self.recipe.adversarial else None
+        return Discriminator(self.backbone.width, (96, 128)) if self.recipe.adversarial else None
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
         flowing = validation or rng.random() < self.recipe.flow_share
@@ -108,7 +107,7 @@ class ClothWarperTask(Task):
             "worn": worn,
             "body": person.bodies[0],
             "hair": person.visible == Visible.HAIR,
-            "seen": grow(among(person.visible, WORN_TOP) & (worn > 0), -1)[..., None],
+            "seen": grow(among(person.visible, WORN_TOP) & (worn > 0), -2)[..., None],
         }
         if flowing:
             masks = [product.parts[::2, ::2] == part for part in DRAWN_PARTS]
@@ -174,8 +173,9 @@ class ClothWarperTask(Task):
             mean = masked_mean(flowed, seen)
 
         def judged(image: Tensor) -> Tensor:
-            """Light relative to the cloth's mean, so that dark garments count as pale ones do."""
-            return (light_of(image.clamp(min=-0.04)) - light_of(mean)) * seen
+            """Light relative to the cloth's mean, raised for pale cloth, whose folds are faint."""
+            relative = light_of(image.clamp(min=-0.04)) - light_of(mean)
+            return relative * seen * (0.7 + 2.2 * mean.mean(1, keepdim=True))
 
         ours, real = judged(lit(flowed, shading)), judged(target)
         if recipe.adversarial:
@@ -187,7 +187,11 @@ class ClothWarperTask(Task):
                 "perceptual": recipe.perceptual * losses.perceptual(features, real_features),
                 "style": recipe.style * losses.style(features, real_features),
             }
-            outcome.real_and_fake = (torch.cat([4 * real, seen], 1), torch.cat([4 * ours, seen], 1))
+            outcome.real_and_fake = (
+                losses.projected(real, real_features),
+                losses.projected(ours, features),
+            )
+            outcome.judged = seen
         if not network.training:
             cloth = (batch["parts"] > 0) & (batch["parts"] != Part.INSIDE)
             cut = sample(cloth[:, None], flow)

@@ -27,8 +27,8 @@ from mtvton_core.tensors import unit
 from ..data.allowed import ANY, bits
 from ..data.pairs import OUTSIDE, Wearer
 from ..data.split import Sampler
-from ..losses import Discriminator, cross_entropy
-from ..warp_losses import weighted_mean
+from ..losses import Discriminator, cross_entropy, weighted_mean
+from ..warp_losses import Backbone, perceptual, projected
 from .base import Batch, Outcome, Setup, Task, collate
 
 _BARE = (Visible.TRUNK_SKIN, *BARE_ARMS)
@@ -66,8 +66,12 @@ def _example(person: Wearer, rng: np.random.Generator) -> dict[str, np.ndarray]:
     visible, body = person.visible, person.bodies[0]
     hole, top, outside = _old_garment(person, rng), among(visible, WORN_TOP), visible == OUTSIDE
     sets = np.full(hole.shape, ANY, np.uint16)
-    sets[top & grow(body > 0, -3)] = bits(Beneath.SKIN, Beneath.BOTTOM)
-    sets[top & grow(body == 0, -3)] = bits(Beneath.BACKGROUND, Beneath.BOTTOM)
+    low = distance_to(among(visible, WORN_BOTTOM)) < 12  # under the top, trousers may reach here
+    low &= ~grow(among(body, (*BODY_ARMS, *BODY_HANDS)), 3)
+    sets[top & ~low] = bits(Beneath.SKIN, Beneath.BACKGROUND)
+    sets[top & ~low & grow(body > 0, -2)] = bits(Beneath.SKIN)
+    sets[top & ~low & grow(body == 0, -2)] = bits(Beneath.BACKGROUND)
+    sets[top & low & grow(body > 0, -2)] = bits(Beneath.BOTTOM)
     sets[visible == Visible.BACKGROUND] = bits(Beneath.BACKGROUND)
     sets[among(visible, SKIN)] = bits(Beneath.SKIN)
     sets[among(visible, WORN_BOTTOM)] = bits(Beneath.BOTTOM)
@@ -87,18 +91,19 @@ def _example(person: Wearer, rng: np.random.Generator) -> dict[str, np.ndarray]:
 class SuperimposeTask(Task):
     kind = RebuilderNet
     betas = (0.8, 0.99)
-    adversarial_weight = 0.01
+    batch_size, rate, adversarial_weight = 6, 1.5e-3, 0.04
 
     def __init__(self, setup: Setup) -> None:
         people = (
             Wearer.load(setup.corpus, "studio", name) for name in setup.corpus.names("studio")
         )
+        self.backbone = Backbone().to(setup.device)
         self.people = [person for person in people if person]
         bare = [among(person.visible, _BARE).mean() + 0.01 for person in self.people]
         self.sampler = Sampler([person.name for person in self.people], bare)
 
     def discriminator(self) -> nn.Module:
-        return Discriminator(4, (16, 48, 96))
+        return Discriminator(self.backbone.width, (64, 96))
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
         drawn = self.sampler.draw(rng, self.batch_size, validation)
@@ -128,8 +133,13 @@ class SuperimposeTask(Task):
                 "hue": 3 * weighted_mean((error - error.mean(1, keepdim=True)).abs(), skin),
             }
         )
-        if progress > 0.5:
-            outcome.real_and_fake = (torch.cat([4 * real, skin], 1), torch.cat([4 * ours, skin], 1))
+        if progress > 0.25:  # the shapes come first; these terms then give the skin its form
+            with torch.no_grad():
+                real_features = self.backbone(0.5 + real)
+            features = self.backbone(0.5 + ours)
+            outcome.losses["perceptual"] = 0.6 * perceptual(features, real_features)
+            outcome.real_and_fake = projected(real, real_features), projected(ours, features)
+            outcome.judged = skin
         if not network.training:
             kept = (batch["kept"] != HOLE)[:, None]
             choice = beneath.argmax(1, keepdim=True)
