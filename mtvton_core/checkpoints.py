@@ -79,7 +79,7 @@ def load_network(kind: type[N], folder: Path | None = None) -> N:
         network.load_state_dict(tensors)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise damaged from error
-    if "crc32" in metadata and metadata["crc32"] != _checksum(tensors):
+    if metadata.get("crc32") != _checksum(tensors):
         raise damaged
     return network.to(memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
 

@@ -59,7 +59,7 @@ class Box:
         return Box(x, y, right - x, max(self.y + self.height, other.y + other.height) - y)
 
     def overlap(self, other: "Box", size: Size) -> np.ndarray:
-        """Which pixels of a map of that size, spanning this box, have their centres in the other."""
+        """Which pixels of a map of that size over this box have their centres in the other."""
         xs = self.x + (np.arange(size[0]) + 0.5) * self.width / size[0] - other.x
         ys = self.y + (np.arange(size[1]) + 0.5) * self.height / size[1] - other.y
         return ((ys > 0) & (ys < other.height))[:, None] & ((xs > 0) & (xs < other.width))
@@ -72,7 +72,7 @@ class Box:
         return Box(left, top, max(right - left, 0), max(bottom - top, 0))
 
     def tiles(self) -> list["Box"]:
-        """A box of whole pixels in pieces. Work on them stays in cache, and reuses its memory."""
+        """A box of whole pixels, in pieces: work on them stays in cache and reuses memory."""
         x, y, (width, height) = round(self.x), round(self.y), self.size
         return [
             Box(x + left, y + top, min(TILE, width - left), min(TILE, height - top))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from .framing import SIZE, hem_level
-from .geometry import TILE, Box, cut
+from .geometry import TILE, Box, cut, size_of
 from .labels import (
     BARE_ARMS,
     BODY_ARMS,
@@ -76,16 +76,16 @@ def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarra
     rim = grow(among(kept, SKIN) & (kept != Visible.FACE), -1) & grow(kept == HOLE, 4)
     if not rim.any():
         return painted
-    fading = np.exp(-distance_to(rim) / 7)[..., None]
+    fading = np.exp(-distance_to(rim) / 12)[..., None]
     return painted + spread(np.clip(photo - painted, -30, 30), rim) * fading
 
 
 class _Continuation:
-    """Background or trousers continued into a hole: mirrored about its edge, then fading to a blur."""
+    """Background or trousers continued into a hole: mirrored at its edge, fading to a blur."""
 
     def __init__(self, photo: np.ndarray, frame: Box, small: np.ndarray, known: np.ndarray) -> None:
         self.photo, self.frame = photo, frame
-        places = np.dstack(np.indices(known.shape, np.float32)[::-1])
+        places = cv2.merge(list(np.indices(known.shape, np.float32)[::-1]))
         if not known.any():
             self.smooth, self.jump, self.usable = (
                 np.full_like(small, 200),
@@ -113,6 +113,18 @@ class _Continuation:
         return mix(smooth, mirrored, usable)
 
 
+def _keep_to_body(logits: np.ndarray, front: np.ndarray, body: np.ndarray, trousers: bool) -> None:
+    """Overrule the network, in place, where the body map leaves no doubt."""
+    arms = among(body, (*BODY_ARMS, *BODY_HANDS))
+    wrists = grow(among(body, BODY_HANDS), 10) & arms
+    sure = cv2.resize(blur(grow(arms, -3) | wrists & grow(arms, -1), 1.8), size_of(logits))
+    shortfall = np.maximum(logits.max(2) + 2 - logits[..., Beneath.SKIN], 0)
+    logits[..., Beneath.SKIN] += 1.3 * sure * shortfall
+    front[..., 0] += 1.3 * sure * np.maximum(2 - front[..., 0], 0)
+    chest = np.quantile(np.nonzero(body == Body.TORSO)[0], 0.4) * len(logits) / len(body)
+    logits[: round(chest) if trousers else None, :, Beneath.BOTTOM] -= 20
+
+
 def _distances(margin: np.ndarray) -> np.ndarray:
     """A margin between logits as a signed distance from its zero, so all edges are equally soft."""
     return margin / (blur(np.hypot(*np.gradient(margin)), 1.5) + 0.3)
@@ -138,9 +150,8 @@ class Rebuilding:
         logits, front, painted = (to_array(output[0]) for output in outputs)
         trousers = among(kept, WORN_BOTTOM)
         backdrop = (kept == Visible.BACKGROUND) & frame.overlap(Box.whole(person.photo), SIZE)
-        if not trousers.any():
-            logits[..., Beneath.BOTTOM] = -20
-        logits = cv2.resize(blur(logits, 0.6), SIZE, interpolation=cv2.INTER_CUBIC)
+        _keep_to_body(logits, front, body, bool(trousers.any()))
+        logits = cv2.resize(blur(logits, 0.9), SIZE, interpolation=cv2.INTER_CUBIC)
         background, skin, bottom = cv2.split(logits)
         self.beneath = np.where(kept == HOLE, logits.argmax(2), UNCHANGED).astype(np.uint8)
         """`Beneath` labels over the frame, where the photo is rebuilt."""

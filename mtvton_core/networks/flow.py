@@ -97,7 +97,8 @@ def matching_affine(source: Tensor, target: Tensor, rows: Tensor, part: Tensor) 
         for maps in (source, target)
     )
     whiten = _inverse(root_t)
-    s, t = (end_s - mean_s) @ _inverse(root_s), (end_t - mean_t) @ whiten
+    # Leaning these directions towards each part's long axis keeps a long sleeve from shearing.
+    s, t = (end_s - mean_s) @ root_s, (end_t - mean_t) @ root_t
     angle = torch.atan2(t[:, 0, 0] * s[:, 0, 1] - t[:, 0, 1] * s[:, 0, 0], (s * t).sum((1, 2)))
     angle = angle * torch.isin(part, part.new_tensor(SLEEVE_PARTS))
     turn = torch.stack([angle.cos(), -angle.sin(), angle.sin(), angle.cos()], 1).view(-1, 2, 2)

@@ -1,15 +1,17 @@
 """Stage 4.1: a product photo's category and part map."""
 
 import numpy as np
+import torch
 
 from ..errors import TryOnError
 from ..framing import SIZE, framed_cloth, product_frame
 from ..geometry import Box, cut
 from ..images import Picture
 from ..labels import CATEGORIES, NO_GARMENT, Part
-from ..masks import blur, grow, main_pieces
+from ..masks import grow, main_pieces
 from ..models import Models
 from ..networks import parsers
+from ..part_maps import solid_torso, without_back_collar
 from ..records import Garment
 from ..tensors import to_array
 
@@ -17,8 +19,8 @@ WEARABLE = ("inner", "outer")
 """The categories that the shipped warpers were trained for."""
 SHOP_BACKDROP = 246
 _WORTH_A_CLOSER_LOOK = 1.6
-_COLLAR = 0.06
-"""How tall a collar's back may be, as a share of the garment."""
+_INSIDE_BIAS = 1.0
+"""A label showing on the neck is a worse fault than a neckline a little too deep."""
 _LEAST = 0.004
 """The share of the picture that a garment must fill."""
 _NOT_FOUND = (
@@ -32,6 +34,11 @@ def _look(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The chance of each part over the span, with strays removed, and of each category."""
     parts, category = models.parse(models.cloth_segmenter, cut(photo, span, parsers.SIZE))
+    parts = (
+        parts
+        + _INSIDE_BIAS
+        * (torch.arange(len(parts), device=parts.device) == Part.INSIDE)[:, None, None]
+    )
     chances = to_array(parts[1:].softmax(0))
     if outline is None:
         found = 1 - to_array(parts.softmax(0)[:1])[..., 0]
@@ -40,20 +47,6 @@ def _look(
         found = cut(outline, span, parsers.SIZE, fill=0) / np.float32(255)
     found *= main_pieces(grow(found > 0.3, 2), 0.2)
     return np.dstack([1 - found, chances * found[..., None]]), category.softmax(0).cpu().numpy()
-
-
-def _without_back_collar(chances: np.ndarray) -> np.ndarray:
-    """What lies just above the neck's opening is the collar's back, which the neck will hide."""
-    cloth = chances[..., Part.BACKGROUND] < 0.5
-    inside = grow(grow(chances[..., Part.INSIDE] > 0.5, -1), 1)
-    depth = np.cumsum(cloth, 0)
-    rim = inside & (depth < _COLLAR * cloth.any(1).sum())
-    above = np.maximum.accumulate(rim[::-1], 0)[::-1]
-    above[int(np.nonzero(cloth)[0].mean()) :] = False
-    behind = blur(above, 1)[..., None]
-    moved = chances[..., 1 : Part.INSIDE] * behind
-    inner = chances[..., Part.INSIDE :] + moved.sum(2, keepdims=True)
-    return np.dstack([chances[..., :1], chances[..., 1 : Part.INSIDE] - moved, inner])
 
 
 def _category(chances: np.ndarray, stated: str | None) -> str:
@@ -83,10 +76,10 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
         if closer.height * _WORTH_A_CLOSER_LOOK < span.height:
             span, (chances, categories) = closer, _look(models, photo, outline, closer)
     category = _category(categories, category)
-    found = 1 - chances[..., Part.BACKGROUND]
-    if (found > 0.5).mean() < _LEAST:
+    if (chances[..., Part.BACKGROUND] < 0.5).mean() < _LEAST:
         raise TryOnError(_NOT_FOUND)
-    chances = _without_back_collar(chances)
+    chances = without_back_collar(solid_torso(chances))
+    found = 1 - chances[..., Part.BACKGROUND]
     frame = product_frame(found > 0.5, span)
     framed = cut(chances[..., 1:], frame, SIZE, span, fill=0)
     parts = ((framed.argmax(2) + 1) * (framed.sum(2) > 0.5)).astype(np.uint8)

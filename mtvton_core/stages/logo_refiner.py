@@ -7,6 +7,7 @@ from ..errors import TryOnError
 from ..flowing import Drape, drape
 from ..framing import SIZE
 from ..geometry import Box, cut
+from ..labels import Part
 from ..logos import find_logos
 from ..masks import blur, grow, mix, nearest_known
 from ..networks.gfla import SHEEN
@@ -17,18 +18,21 @@ REFINEMENTS = ("shading", "paper", "none")
 
 
 def _shaded(warp: Warp, box: Box, flowed: np.ndarray) -> np.ndarray:
-    """Only the shading's brightness is carried over, so hues stay the product's."""
-    cover = warp.layout.parts > 0
+    """Only the shading's brightness is carried over, so hues stay the product's.
+
+    Light that reaches a fold has bounced off the cloth, so shade is richer in its colour, not grey.
+    """
+    garment, cover = warp.layout.garment, warp.layout.parts > 0
     core = grow(cover, -2)  # the rim is not trained, since photos mix it with the backdrop
-    gain = np.exp(blur(nearest_known(warp.shading.mean(2), core if core.any() else cover), 0.5))
-    shaded = np.empty_like(flowed)
-    for tile in box.tiles():
+    shading = blur(nearest_known(warp.shading.mean(2), core if core.any() else cover), 0.5)
+    colour = np.add(cv2.mean(garment.cloth, (garment.parts == Part.TORSO).view(np.uint8))[:3], 40)
+    richer = np.clip(1.2 * (1 - colour / colour.mean()), -0.35, 0.35).astype(np.float32)
+    gain = np.exp(shading[..., None] + np.minimum(shading, 0)[..., None] * richer)
+    shaded, sheen = np.empty_like(flowed), (255 * SHEEN,) * 4
+    for tile in box.tiles():  # `lit`, in OpenCV's faster arithmetic
         region, light = tile.slices_in(box), cut(gain, tile, tile.size, warp.layout.frame)
-        lift = (light - 1) * np.float32(255 * SHEEN)  # as `lit` does, a plane at a time
-        planes = (
-            cv2.multiply(plane, light, dtype=cv2.CV_32F) for plane in cv2.split(flowed[region])
-        )
-        shaded[region] = cv2.merge([cv2.add(plane, lift, dtype=cv2.CV_8U) for plane in planes])
+        raised = cv2.multiply(cv2.add(flowed[region], sheen, dtype=cv2.CV_32F), light)
+        shaded[region] = cv2.subtract(raised, sheen, dtype=cv2.CV_8U)
     return shaded
 
 

@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from ..densepose import decode_densepose
 from ..errors import TryOnError
 from ..geometry import Box, cut, size_of
 from ..images import Picture
-from ..labels import ARMS, Body, Visible
-from ..masks import among, distance_to, grow, main_pieces
+from ..labels import Body, Visible
+from ..masks import grow, main_pieces
 from ..models import Models
 from ..networks.blocks import resize
 from ..networks.parsers import SIZE
+from ..person_maps import mend_arms, unmix_hair
 from ..records import Person
 from ..tensors import to_array, to_labels
 
@@ -37,27 +37,6 @@ def _look(models: Models, photo: np.ndarray, span: Box) -> Person:
             "seen from the head to the hips or further."
         )
     return Person(photo, span, chances, labels)
-
-
-def _mend_arms(person: Person) -> Person:
-    """A wide sleeve can hide a forearm from the parser; it runs from the elbow to the hand."""
-    body = person.body.copy()
-    for arm in ARMS:
-        upper, fore, hand = arm.body
-        limb = among(body, arm.body)
-        near = main_pieces(limb, holding=body == upper)
-        far = main_pieces(limb & ~near, holding=body == hand)
-        if not near.any() or not far.any():
-            continue
-        width = int(1.5 * np.quantile(distance_to(~near)[near], 0.95))
-        ends = [
-            cv2.minMaxLoc(distance_to(other), own.view(np.uint8))[2]
-            for own, other in ((near, far), (far, near))
-        ]
-        link = cv2.line(np.zeros_like(body), *ends, 1, max(width, 1)) > 0
-        if among(person.visible, (arm.sleeved, arm.bare))[link].mean() > 0.6:
-            body[link & ~limb] = fore
-    return replace(person, body=body)
 
 
 def _upper_body(person: Person) -> Box:
@@ -92,4 +71,5 @@ def parse_person(models: Models, picture: Picture, densepose: Picture | None = N
     closer = _upper_body(person)
     if closer.height * _WORTH_A_CLOSER_LOOK < person.span.height:
         person = _look(models, photo, closer)
-    return _mend_arms(person) if densepose is None else _with_densepose(person, densepose)
+    person = unmix_hair(person)
+    return mend_arms(person) if densepose is None else _with_densepose(person, densepose)

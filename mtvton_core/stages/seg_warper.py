@@ -96,8 +96,11 @@ def _choose_hem(
     shows keeps it showing, unless the garment is of a cut that is worn well below it. A hem that
     falls a little short of the trousers is let down to meet them, but a crop top stays short.
     """
+    cropped = hanging < torso.y + _CROPPED * torso.height
+    if cropped and (waist is None or hanging < waist - _LET_DOWN / 2):
+        return hanging, False
     hanging = max(hanging, usual) if style == "loose" else (hanging + usual) / 2
-    if waist is None or max(usual, hanging) < min(torso.y + _CROPPED * torso.height, waist):
+    if waist is None:
         return hanging, False
     high_waist = waist < torso.y + _WAISTBAND * torso.height
     reach = _TUCK_UP if high_waist else 0

@@ -57,7 +57,9 @@ def stage_times(models, person_file, garment_file, out):
         times[name] = seconds(work, 3)
         return work()
 
-    photo, product = timed("Decoding", lambda: (read_picture(person_file), read_picture(garment_file)))
+    photo, product = timed(
+        "Decoding", lambda: (read_picture(person_file), read_picture(garment_file))
+    )
     person = timed("PersonParser", lambda: parse_person(models, photo))
     garment = timed("ClothSegmenter", lambda: segment_cloth(models, product))
     layout = timed("SegWarper", lambda: warp_segments(models, person, garment))
@@ -87,14 +89,22 @@ def copies(path, count):
 def peak_gigabytes(person, garment, out):
     command = [sys.executable, "-m", "mtvton_core", "tryon", person, garment, "-o", out]
     subprocess.run([*command, "--device", "cpu"], check=True, capture_output=True)
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (
+        1e9 if sys.platform == "darwin" else 1e6
+    )
 
 
 def gpu_figure(person, garment):
     if not torch.cuda.is_available():
         return "not measured"
-    models, photo, product = TryOn(device="cuda").models, read_picture(person), read_picture(garment)
-    pair = seconds(lambda: dress(models, parse_person(models, photo), segment_cloth(models, product)), 20)
+    models, photo, product = (
+        TryOn(device="cuda").models,
+        read_picture(person),
+        read_picture(garment),
+    )
+    pair = seconds(
+        lambda: dress(models, parse_person(models, photo), segment_cloth(models, product)), 20
+    )
     memory = torch.cuda.max_memory_allocated() / 1e9
     return f"{1e3 * pair:.0f} ms, {memory:.2f} GB on {torch.cuda.get_device_name()}"
 
@@ -103,7 +113,9 @@ def report(sources, folder):
     files, out = {}, folder / "out.jpg"
     for (role, source), size in itertools.product(sources.items(), SIZES):
         files[role, size] = folder / f"{role}{size[0]}.jpg"
-        Image.open(source).convert("RGB").resize(size, Image.LANCZOS).save(files[role, size], quality=95)
+        Image.open(source).convert("RGB").resize(size, Image.LANCZOS).save(
+            files[role, size], quality=95
+        )
     person, garment, huge = files["person", USUAL], files["garment", USUAL], files["person", HUGE]
     memory = peak_gigabytes(huge, garment, out)
     try_on = TryOn(device="cpu")
@@ -129,7 +141,8 @@ def report(sources, folder):
         ("Each further design", design, "15%"),
         (f"A 24-megapixel person ({memory:.1f} GB at most)", large, "600%, 3 GB"),
     ):
-        print(f"| {case} | {1e3 * taken:.0f} ms | {taken / yardstick:.2f} | {taken / pair:.0%} | {target} |")
+        ratios = f"{taken / yardstick:.2f} | {taken / pair:.0%}"
+        print(f"| {case} | {1e3 * taken:.0f} ms | {ratios} | {target} |")
     print(f"| One pair on a GPU | {gpu_figure(person, garment)} | | | 15 ms, 1 GB on an H100 |\n")
     columns = [stage_times(models, files["person", s], files["garment", s], out) for s in SIZES]
     print("| Stage, in ms, with both photos at |", " | ".join(f"{w} x {h}" for w, h in SIZES), "|")

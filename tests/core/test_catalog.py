@@ -158,7 +158,8 @@ def test_every_job_has_its_own_place_inside_the_output(jobs):
     "text",
     [
         'person,garment\npeople/é 1.jpg,"a,b.png"\n',
-        "\ufeffsep=;\r\nSpring range;;\r\n\r\nSKU; Garment ;Person\r\n7;a,b.png;people\\é 1.jpg\r\n;;\r\n",
+        "\ufeffsep=;\r\nSpring range;;\r\n\r\n"
+        "SKU; Garment ;Person\r\n7;a,b.png;people\\é 1.jpg\r\n;;\r\n",
         "person\tgarment\tdesign\npeople/é 1.jpg\ta,b.png\t\n./people/é 1.jpg\ta,b.png",
     ],
 )

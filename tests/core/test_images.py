@@ -21,12 +21,14 @@ def differs(picture, expected=CLEAN):
     [
         ("RGB", "a.webp"),
         ("RGB", "a.avif"),
+        ("RGB", "a.heic"),
         ("CMYK", "a.jpg"),
         ("RGBA", "a.png"),
-        ("RGB", "옷 б.tif"),
+        ("RGB", "옷 ж.tif"),
     ],
 )
 def test_formats_and_modes_read_alike(tmp_path, mode, name):
+    read_picture(Image.fromarray(CLEAN))  # lets Pillow know HEIC
     Image.fromarray(CLEAN).convert(mode).save(tmp_path / name, quality=95)
     picture = read_picture(tmp_path / name)
     assert differs(picture) < 2

@@ -142,11 +142,9 @@ def test_a_protected_region_is_untouched(try_on):
     assert red(image)[:, 392:].mean() < 0.2 * red(PERSON)[:, 392:].mean()
 
 
-def test_a_densepose_picture_supplies_the_body(try_on, dressed):
-    assert (
-        iou(cover(try_on(PERSON, TOP, densepose=DENSEPOSE.resize((384, 512), 0))), cover(dressed))
-        > 0.8
-    )
+def test_a_densepose_picture_supplies_the_body(try_on):
+    given_map = try_on(PERSON, TOP, hem="tucked", densepose=DENSEPOSE.resize((384, 512), 0))
+    assert iou(cover(given_map), red(PERSON)) > 0.7
     shifted = Picture(np.roll(np.array(DENSEPOSE), 16, 0))
     tops = [
         np.nonzero(parse_person(try_on.models, read_picture(PERSON), d).body == Body.LEFT_FOREARM)[

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from training.body.rig import Rig
 from training.data.allowed import exactly, mirror_labels, mirror_sets
 from training.data.ghosts import ghost
 from training.data.pairs import whole_top
+from training.data.sleeves import along_sleeves
 from training.labelling import label
 from training.tasks.base import Setup
 
@@ -59,3 +61,12 @@ def test_unlabelled_photos_get_labels_from_the_shipped_parsers(tmp_path):
     assert corpus.label("visible", "studio", "new")[240, 192] == Visible.INNER
     assert corpus.label("parsed", "studio", "new")[240, 192] == Body.TORSO
     assert corpus.label("parts", "product", "new")[256, 192] == Part.TORSO
+
+
+def test_the_way_along_a_sleeve_follows_the_elbow():
+    parts = np.zeros((256, 192), np.uint8)
+    parts[40:200, 20:80] = Part.TORSO
+    parts[40:56, 80:176] = parts[40:150, 160:176] = Part.LEFT_SLEEVE
+    along = along_sleeves(parts)
+    assert along[[12, 12, 36], [21, 41, 42], 0] == pytest.approx([0, 0.48, 1], abs=0.08)
+    assert np.isnan(along[..., 1]).all()

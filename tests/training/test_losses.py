@@ -36,7 +36,7 @@ def test_least_squares_adversarial_terms():
 
 
 def test_the_paper_preset_has_the_weights_of_eq_6_and_nothing_else():
-    assert list(vars(RECIPES["paper"]).values())[:9] == [5, 0.0025, 5, 2, 10, 10, 0, 0, False]
+    assert list(vars(RECIPES["paper"]).values())[:10] == [5, 0.0025, 5, 2, 10, 10, 0, 0, 0, False]
 
 
 def test_sampling_correctness_against_a_loop():

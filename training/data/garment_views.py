@@ -7,7 +7,7 @@ import numpy as np
 
 from mtvton_core.geometry import Box, cut, size_of
 from mtvton_core.labels import CATEGORIES, NO_GARMENT, SLEEVE_PARTS, WORN_SLEEVES, Part
-from mtvton_core.masks import among, blur, grow, main_pieces, mix, nearest_known, ramp
+from mtvton_core.masks import among, blur, distance_to, grow, main_pieces, mix, nearest_known, ramp
 from mtvton_core.networks.parsers import SIZE
 from mtvton_core.tensors import to_pixels
 
@@ -77,7 +77,7 @@ def phone_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
     parts = _PARTS_OF[CATEGORIES[category]]
     sets = np.full(photo.shape[:2], bits(Part.BACKGROUND, *parts), np.uint16)
     rows, columns = np.indices(sets.shape)
-    x, y = 2 * columns / sets.shape[1] - 1, 2 * rows / sets.shape[0] - 1
+    x, y = 2 * columns / photo.shape[1] - 1, 2 * rows / photo.shape[0] - 1
     sets[(np.abs(x) ** 4 + np.abs(y) ** 4 > 1.2) & (y < 0)] = bits(Part.BACKGROUND)
     solid = -0.4 if CATEGORIES[category] == "pants" else 0  # trousers part in the middle
     sets[np.hypot(x, y - solid) < 0.15] = bits(*parts)
@@ -140,7 +140,10 @@ def _labelled(corpus: Corpus, group: str, name: str, hints: np.ndarray) -> np.nd
     made = corpus.label("parts", group, name)
     if made is None:
         return hints
-    return roughly(made, 2) & hints | exactly(made)
+    sets = roughly(made, 2)
+    # A model taught by its own labels finds ever less inside, so that edge is left to the ghosts.
+    sets[(distance_to(made == Part.INSIDE) < 14) & (made > 0)] |= bits(Part.INSIDE)
+    return sets & hints | exactly(made)
 
 
 def garment_views(corpus: Corpus) -> Iterator[View]:

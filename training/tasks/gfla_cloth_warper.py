@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from mtvton_core.framing import keep_to_product
-from mtvton_core.labels import DRAWN_PARTS, WORN_BOTTOM, WORN_TOP, Part, Visible
+from mtvton_core.labels import DRAWN_PARTS, SLEEVE_PARTS, WORN_BOTTOM, WORN_TOP, Part, Visible
 from mtvton_core.masks import among, distance_to, grow
 from mtvton_core.networks.flow import MOST_SQUASH, Flows, enlarge, merge, sample
 from mtvton_core.networks.gfla import ClothWarperNet, light_of, lit
@@ -17,6 +17,7 @@ from mtvton_core.tensors import shares, to_batch, unit
 from .. import warp_losses as losses
 from ..data.pairs import OUTSIDE, load_pairs, squash
 from ..data.shading import masked_mean, plainness, real_shading
+from ..data.sleeves import along_sleeves, bend
 from ..data.split import Sampler
 from ..losses import Discriminator, weighted_mean
 from .base import Batch, Outcome, Setup, Task, collate
@@ -34,6 +35,7 @@ class Recipe:
     style: float
     outline: float = 0.0
     distortion: float = 0.0
+    along: float = 0.0
     aligned_target: bool = False
     """Train against the photo's shading on the flowed product, not against the photo."""
     flow_share: float = 1.0
@@ -45,9 +47,9 @@ class Recipe:
 
 RECIPES = {
     "paper": Recipe(5, 0.0025, 5, 2, 10, 10),
-    "flow": Recipe(1, 1.5, 0, 0, 0, 0, outline=6, distortion=4, matched=2),
+    "flow": Recipe(1, 1.5, 0, 0, 0, 0, outline=6, distortion=4, along=12, matched=2),
     "default": Recipe(
-        1, 1.5, 2.5, 0.6, 1, 100, 6, 4, aligned_target=True, flow_share=0.04, matched=2
+        1, 1.5, 2.5, 0.6, 1, 100, 6, 4, 12, aligned_target=True, flow_share=0.04, matched=2
     ),
 }
 
@@ -70,7 +72,7 @@ class ClothWarperTask(Task):
         self.patterned = [
             pair[1] for pair, share in zip(self.pairs, plain, strict=True) if share < 0.5
         ]
-        self.any = Sampler(names)
+        self.any = Sampler(names, [1 + 4 * (bend(person.worn) > 0.25) for person, _ in self.pairs])
         self.plain = (
             Sampler(names, [share**2 for share in plain]) if recipe.aligned_target else self.any
         )
@@ -119,6 +121,7 @@ class ClothWarperTask(Task):
             weight[among(person.visible, WORN_BOTTOM)] = 0 if tucked else 0.7
             weight[among(person.visible, (Visible.HAIR, Visible.HELD, OUTSIDE))] = 0.03
             example |= {"distances": np.dstack(signed), "true": true, "weight": weight[..., None]}
+            example["along"] = np.dstack([along_sleeves(product.parts), along_sleeves(true)])
         return example
 
     def _flow_losses(self, batch: Batch, flows: Flows) -> dict[str, Tensor]:
@@ -147,8 +150,16 @@ class ClothWarperTask(Task):
             terms["affine"].append(weighted_mean(bending * supple, near))
             full = enlarge(flow, own.shape[2:])
             terms["outline"].append(losses.outline_error(distance, full, own, weight))
-        inner = F.avg_pool2d(own, 2)[..., 1:, 1:] * (part == Part.TORSO).view(-1, 1, 1, 1)
+        inner = F.avg_pool2d(own, 2)[..., 1:, 1:] * supple
         terms["distortion"] = [weighted_mean(losses.distortion(flows.fine), inner)]
+        sleeves = torch.isin(part, part.new_tensor(SLEEVE_PARTS))
+        along = batch["along"].unflatten(1, (2, -1))[
+            rows[sleeves], :, part[sleeves] - Part.LEFT_SLEEVE
+        ]
+        known = F.avg_pool2d(own[sleeves], 2) * along.isfinite().all(1, keepdim=True)
+        source, target = along.nan_to_num().split(1, 1)
+        slip = (sample(source, flows.fine[sleeves]) - target).abs().clamp(max=0.3)
+        terms["along"] = [weighted_mean(slip, known)]
         return {name: getattr(recipe, name) * torch.stack(v).sum() for name, v in terms.items()}
 
     def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:

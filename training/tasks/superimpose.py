@@ -47,7 +47,7 @@ def _old_garment(person: Wearer, rng: np.random.Generator) -> np.ndarray:
     if rng.random() < 0.75:
         arms = among(body, BODY_ARMS) | among(visible, BARE_ARMS)
         cuff = rng.choice([0, 0, rng.uniform(0, 50)])
-        sleeves = distance_to(arms & ~grow(hands, 6)) < 2 + rng.uniform(3, 14) * _wobble(rng)
+        sleeves = distance_to(arms & ~grow(hands, 2)) < 2 + rng.uniform(3, 14) * _wobble(rng)
         hole |= sleeves & (distance_to(hands) > cuff)
     if rng.random() < 0.6:
         hole |= grow(visible == Visible.TRUNK_SKIN, 2) & (
@@ -58,7 +58,8 @@ def _old_garment(person: Wearer, rng: np.random.Generator) -> np.ndarray:
         hole |= np.roll(hole, rng.integers(4, 30), 0) & ~lower & (np.arange(SIZE[1]) > 110)[:, None]
     hole = distance_to(hole) < 1.5 + rng.uniform(0, 4) * _wobble(rng)
     spared = among(visible, (Visible.HAIR, Visible.FACE, Visible.HELD))
-    return hole & ~spared & ~(hands & among(visible, BARE_ARMS))
+    fingers = hands & (distance_to(among(body, BODY_ARMS)) > rng.uniform(0, 10))
+    return hole & ~spared & ~(fingers & among(visible, BARE_ARMS))
 
 
 def _example(person: Wearer, rng: np.random.Generator) -> dict[str, np.ndarray]:

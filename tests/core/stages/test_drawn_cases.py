@@ -1,4 +1,4 @@
-"""The last two stages on a cartoon with exact maps and a known flow, without the networks before."""
+"""The last two stages, on a cartoon with exact maps and a known flow."""
 
 from dataclasses import replace
 
@@ -60,8 +60,11 @@ def test_a_print_arrives_pixel_for_pixel_and_the_inside_does_not():
 
 
 def test_shading_scales_the_light():
-    rgba = pasted(refine_logos(fitted(shading=np.log(0.5))))
-    assert rgba[280, 192, :3] == pytest.approx((np.array(BLUE) + 20.4) / 2 - 20.4, abs=1)
+    light, shade = (pasted(refine_logos(fitted(np.log(g))))[280, 192, :3] for g in (1.2, 0.7))
+    assert light == pytest.approx((np.array(BLUE) + 20.4) * 1.2 - 20.4, abs=1)
+    gains = (shade + 20.4) / (np.array(BLUE) + 20.4)
+    assert gains.mean() == pytest.approx(0.7, abs=0.03)
+    assert gains[0] < gains[2]  # blue shade is bluer
 
 
 def test_fine_stripes_in_a_large_product_photo_do_not_alias():
