@@ -11,6 +11,7 @@ from .labels import (
     BARE_ARMS,
     BODY_ARMS,
     BODY_HANDS,
+    BODY_THIGHS,
     SKIN,
     SLEEVE_PARTS,
     WORN_BOTTOM,
@@ -121,6 +122,8 @@ def _keep_to_body(logits: np.ndarray, front: np.ndarray, body: np.ndarray, trous
     shortfall = np.maximum(logits.max(2) + 2 - logits[..., Beneath.SKIN], 0)
     logits[..., Beneath.SKIN] += 1.3 * sure * shortfall
     front[..., 0] += 1.3 * sure * np.maximum(2 - front[..., 0], 0)
+    trunk = grow(among(body, (Body.TORSO, *BODY_THIGHS)), -4)
+    logits[..., Beneath.BACKGROUND] -= 12 * cv2.resize(blur(trunk, 1.5), size_of(logits))
     chest = np.quantile(np.nonzero(body == Body.TORSO)[0], 0.4) * len(logits) / len(body)
     logits[: round(chest) if trousers else None, :, Beneath.BOTTOM] -= 20
 

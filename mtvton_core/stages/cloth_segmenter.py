@@ -19,7 +19,7 @@ WEARABLE = ("inner", "outer")
 """The categories that the shipped warpers were trained for."""
 SHOP_BACKDROP = 246
 _WORTH_A_CLOSER_LOOK = 1.6
-_INSIDE_BIAS = 1.0
+_INSIDE_BIAS = 0.7
 """A label showing on the neck is a worse fault than a neckline a little too deep."""
 _LEAST = 0.004
 """The share of the picture that a garment must fill."""

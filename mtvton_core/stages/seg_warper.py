@@ -17,7 +17,7 @@ from ..tensors import to_array
 HEMS = ("auto", "tucked", "loose")
 _OVERLAP = 0.01
 """Heights are fractions of the frame, which is about 90 cm tall."""
-_LET_DOWN, _TUCK_UP, _LENGTH_RANGE = 0.13, 0.17, 0.15
+_LET_DOWN, _TUCK_UP, _LENGTH_RANGE = 0.13, 0.22, 0.15
 _HANGING_SQUASH = 1.04
 _CROPPED, _WAISTBAND = 0.57, 0.8
 """Shares of the way from neck to crotch. A top that ends above the first is meant to bare the

@@ -1,4 +1,4 @@
-"""What the ClothSegmenter learns from: products, ghosts of worn tops, and phone photos."""
+"""What the ClothSegmenter learns from: products, worn tops and their ghosts, and phone photos."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from mtvton_core.tensors import to_pixels
 
 from .allowed import ANY, bits, exactly, roughly
 from .corpus import Corpus
-from .ghosts import ghost
+from .ghosts import ghost, top_parts
 from .views import View, recolour, seeded
 
 _INNER = bits(CATEGORIES.index("inner"))
@@ -162,7 +162,12 @@ def garment_views(corpus: Corpus) -> Iterator[View]:
             yield from _paled(View(name, photo, {Part: exactly(made)}, 1.5, _INNER), rng)
     for name in corpus.names("studio"):
         rng, visible = seeded("ghost", name), corpus.label("visible", "studio", name)
-        cut_out = None if visible is None else ghost(corpus.photo("studio", name), visible, rng)
+        if visible is None:
+            continue
+        photo = corpus.photo("studio", name)
+        if seeded("worn", name).random() < 0.4:  # shops also show a top on a model
+            yield View(name, photo, {Part: exactly(top_parts(visible))}, 0.6, _INNER).framed()
+        cut_out = ghost(photo, visible, rng)
         if cut_out is not None:
             view = View(name, cut_out[0], {Part: exactly(cut_out[1])}, 1.5)
             real = phones and rng.random() < 0.3
