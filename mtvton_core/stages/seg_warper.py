@@ -110,12 +110,13 @@ def _choose_hem(
     return max(hanging, min(waist + _OVERLAP, hanging + _LET_DOWN)), False
 
 
-def _tucked_in(parts: np.ndarray, bottom: np.ndarray, waist: float) -> np.ndarray:
+def _tucked_in(parts: np.ndarray, body: np.ndarray, bottom: np.ndarray, waist: float) -> np.ndarray:
     """The torso narrows into the waistband and runs on a little behind it, whose edge ends it."""
     torso, rows = parts == Part.TORSO, np.arange(SIZE[1])[:, None] - waist * SIZE[1]
     end = (torso & (rows > -16)).view(np.uint8)
     lower = cv2.dilate(end, np.ones((14, 1), np.uint8), anchor=(0, 13)).view(bool)
-    band = grow(hull(bottom & (rows < 16)), -2)
+    hips = (body == Body.TORSO) & (np.abs(rows - 8) < 8)  # an arm may hide the waistband's end
+    band = grow(hull(bottom & (rows < 16) | hips), -2)
     if not band.any():
         return parts
     over_band = np.maximum.accumulate(band[::-1], 0)[::-1]
@@ -154,7 +155,7 @@ def warp_segments(
     tucked &= fit.length == 0
     parts = _predict(models, garment, body, min(hem + _LENGTH_RANGE * fit.length, 0.97))
     if tucked:
-        parts = _tucked_in(parts, bottom, hem)
+        parts = _tucked_in(parts, body, bottom, hem)
     if fit.looseness:
         parts = _eased(parts, body, fit.looseness)
     if fit.nudge_x or fit.nudge_y:

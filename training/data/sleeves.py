@@ -11,7 +11,7 @@ _SHORTEST = 20
 
 
 def along_sleeves(parts: np.ndarray) -> np.ndarray:
-    """H/4 x W/4 x sleeves: 0 at the shoulder and 1 at the cuff, or NaN for a short or broken one."""
+    """H/4 x W/4 x sleeves: 0 at the shoulder and 1 at the cuff; NaN if it is short or broken."""
     parts = parts[2::4, 2::4]
     along = np.full((*parts.shape, len(SLEEVE_PARTS)), np.nan, np.float32)
     torso = np.argwhere(parts == Part.TORSO)
