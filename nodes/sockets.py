@@ -53,7 +53,7 @@ hem = io.Combo.Input(
     "hem",
     options=list(HEMS),
     default="auto",
-    tooltip="Tuck the top in, or let it hang over the waistband. Auto goes by its length.",
+    tooltip="Tuck the top in, or let it hang. Auto tucks it in if the person's waistband shows.",
 )
 refinement = io.Combo.Input(
     "refinement",
