@@ -81,7 +81,7 @@ def load_network(kind: type[N], folder: Path | None = None) -> N:
         raise damaged from error
     if metadata.get("crc32") != _checksum(tensors):
         raise damaged
-    return network.to(memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
+    return network.to(memory_format=torch.channels_last).eval()
 
 
 def load_encoder(folder: Path | None = None) -> dinov2.Dinov2:

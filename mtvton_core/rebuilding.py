@@ -1,75 +1,31 @@
-"""Taking the old top off: the photo as it is beneath and beside the new garment."""
+"""The photo without the old top, as it is beneath and beside the new garment."""
 
 from functools import cache, partial
 
 import cv2
 import numpy as np
 
-from .framing import SIZE, hem_level
+from .continuation import Continuation
+from .framing import SIZE
 from .geometry import TILE, Box, cut, size_of
 from .labels import (
-    BARE_ARMS,
     BODY_ARMS,
     BODY_HANDS,
     BODY_THIGHS,
     SKIN,
-    SLEEVE_PARTS,
     WORN_BOTTOM,
-    WORN_SLEEVES,
-    WORN_TOP,
-    WORN_TORSO,
     Body,
-    Part,
     Visible,
 )
 from .layering import UNCHANGED
-from .masks import among, blur, distance_to, grow, main_pieces, mix, nearest_known, ramp, spread
+from .masks import among, blur, distance_to, grow, main_pieces, mix, ramp, spread
 from .models import Models
 from .networks.rebuilder import HOLE, Beneath
-from .records import Layout, Person
+from .records import Person
+from .removal import kept_labels
 from .tensors import to_array, to_pixels
 
-_TIGHT_MARGIN, _MARGIN = 1.8, 4.2
-"""In the frame's pixels: the old garment's fringe, and that with its shadow and its JPEG halo."""
 _GRAIN = 1.3
-
-
-def old_top(layout: Layout) -> np.ndarray:
-    """Over the person's span, what is to come off.
-
-    A dress, or a top with nothing seen below it, stays on under the new hem as a skirt.
-    """
-    person = layout.person
-    torso = person.span.around(person.body == Body.TORSO)
-    hem = layout.frame.y + layout.frame.height * (hem_level(layout.parts == Part.TORSO) - 0.04)
-    waist = max(hem, torso.y + 0.6 * torso.height)
-    rows = person.span.y + np.arange(len(person.body)) * person.span.height / len(person.body)
-    low = (rows > waist)[:, None] & (person.visible > 0)
-    bottom, dress = (among(person.visible, x)[low].sum() for x in (WORN_BOTTOM, [Visible.DRESS]))
-    # Low down, where a skirt may pass for the top, leaving a fringe is the lesser fault.
-    doubt = person.chance(WORN_BOTTOM) * (rows > waist)[:, None]
-    top = person.chance(WORN_TOP) > 0.15
-    top &= grow(top & (doubt < 0.04), 3)
-    if dress > bottom or bottom < 0.3 * among(person.visible, WORN_TORSO)[low].sum():
-        top &= (rows <= waist)[:, None] | grow(among(person.visible, WORN_SLEEVES), 2)
-    upper = (rows < torso.y + 0.6 * torso.height)[:, None] | among(person.body, BODY_ARMS)
-    return top & main_pieces(grow(top, 2), 0.001, holding=top & upper)
-
-
-def _kept_labels(person: Person, top: np.ndarray, frame: Box, worn: np.ndarray) -> np.ndarray:
-    """The visible map over the frame, with `HOLE` wherever the photo cannot stay."""
-    visible, body = (person.framed(labels, frame, SIZE) for labels in (person.visible, person.body))
-    old = person.framed(top.astype(np.float32), frame, SIZE) > 0.3
-    visible[among(visible, WORN_TOP) & ~old] = Visible.SKIRT
-    arms, hands = among(visible, BARE_ARMS), among(body, BODY_HANDS)
-    hole = distance_to(old) < np.where(among(visible, WORN_BOTTOM) | hands, _TIGHT_MARGIN, _MARGIN)
-    # Slivers of a bare arm that a new sleeve fails to cover.
-    sleeves = among(worn, SLEEVE_PARTS)
-    beside = arms & ~sleeves & ~hands
-    hole |= grow(beside & ~grow(grow(beside, -3), 5), 2) & grow(sleeves, 6) & ~hands
-    spared = among(visible, (Visible.HAIR, Visible.FACE, Visible.HELD)) | (arms & hands)
-    visible[hole & ~spared | old] = HOLE
-    return visible
 
 
 def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarray:
@@ -79,39 +35,6 @@ def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarra
         return painted
     fading = np.exp(-distance_to(rim) / 12)[..., None]
     return painted + spread(np.clip(photo - painted, -30, 30), rim) * fading
-
-
-class _Continuation:
-    """Background or trousers continued into a hole: mirrored at its edge, fading to a blur."""
-
-    def __init__(self, photo: np.ndarray, frame: Box, small: np.ndarray, known: np.ndarray) -> None:
-        self.photo, self.frame = photo, frame
-        places = cv2.merge(list(np.indices(known.shape, np.float32)[::-1]))
-        if not known.any():
-            self.smooth, self.jump, self.usable = (
-                np.full_like(small, 200),
-                0 * places,
-                0 * places[..., 0],
-            )
-            return
-        self.smooth = to_pixels(spread(small, known) / 255)
-        jump = blur(2 * (nearest_known(places, known) - places), 2.5)
-        lands = cv2.remap(blur(known, 1), places + jump, None, cv2.INTER_LINEAR)
-        self.usable = (
-            blur(ramp(lands, 0.6, 1), 1) * ramp(lands, 0.3, 0.6) * ramp(distance_to(known), 26, 10)
-        )
-        self.jump = jump * np.float32(frame.height / SIZE[1])
-
-    def over(self, tile: Box) -> np.ndarray:
-        smooth, jump, usable = (
-            cut(x, tile, tile.size, self.frame) for x in (self.smooth, self.jump, self.usable)
-        )
-        jump[..., 0] += np.arange(tile.size[0], dtype=np.float32) + tile.x
-        jump[..., 1] += np.arange(tile.size[1], dtype=np.float32)[:, None] + tile.y
-        mirrored = cv2.remap(
-            self.photo, jump, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
-        return mix(smooth, mirrored, usable)
 
 
 def _keep_to_body(logits: np.ndarray, front: np.ndarray, body: np.ndarray, trousers: bool) -> None:
@@ -147,7 +70,7 @@ class Rebuilding:
         self, models: Models, person: Person, top: np.ndarray, frame: Box, worn: np.ndarray
     ) -> None:
         self._photo, self._frame = person.photo, frame
-        kept = _kept_labels(person, top, frame, worn)
+        kept = kept_labels(person, top, frame, worn)
         photo, body = cut(person.photo, frame, SIZE), person.framed(person.body, frame, SIZE)
         outputs = models.run(models.rebuilder, photo, kept, body, worn)
         logits, front, painted = (to_array(output[0]) for output in outputs)
@@ -167,7 +90,7 @@ class Rebuilding:
         self._edges = [_distances(margin) for margin in margins]
         self._skin = to_pixels(_skin(photo, kept, 255 * painted) / 255)
         self._backdrop, self._trousers = (
-            _Continuation(person.photo, frame, photo, known)
+            Continuation(person.photo, frame, photo, known)
             for known in (grow(backdrop, -3), grow(main_pieces(trousers, 0.05), -1))
         )
 

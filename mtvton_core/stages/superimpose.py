@@ -15,8 +15,9 @@ from ..masks import among, blur, grow, mix, nearest_known
 from ..models import Models
 from ..networks.rebuilder import Beneath
 from ..occlusion import free_arms, in_front
-from ..rebuilding import Rebuilding, old_top
+from ..rebuilding import Rebuilding
 from ..records import Cloth, Result
+from ..removal import old_top
 from ..tensors import to_pixels
 
 MODES = ("auto", "replace", "layer")
