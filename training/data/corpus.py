@@ -3,6 +3,7 @@
 import csv
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -50,13 +51,11 @@ _KINDS = {
     "skirt": "skirt",
     "dress": "dress",
 }
-_FOLDERS = {
-    "studio": "viton-hd/train/image",
-    "swap": "viton-hd/train/swap",
-    "product": "viton-hd/train/cloth",
-    "street": "street/image",
-    "phone": "garments",
-}
+PAIRS = "pairs"
+_VITON_HD = "viton-hd/train"
+"""Where the pairs may lie instead, with their tables one folder up."""
+_PAIRED = {"studio": "image", "swap": "swap", "product": "cloth"}
+_UNPAIRED = {"street": "street/image", "phone": "garments"}
 
 
 def read_labels(path: Path) -> np.ndarray:
@@ -76,18 +75,31 @@ class Corpus:
     def __post_init__(self) -> None:
         if not self.names("studio"):
             raise TryOnError(
-                f"{self.root / _FOLDERS['studio']} holds no photos; "
+                f"{self.folder('studio')} holds no photos; "
                 "lay the data out as docs/training.md describes."
             )
 
+    @cached_property
+    def pairs(self) -> Path:
+        other = self.root / _VITON_HD
+        return other if other.is_dir() and not (self.root / PAIRS).is_dir() else self.root / PAIRS
+
+    def folder(self, group: str) -> Path:
+        return self.pairs / _PAIRED[group] if group in _PAIRED else self.root / _UNPAIRED[group]
+
+    def _table(self, file: str, key: str, value: str) -> dict[str, str]:
+        path = (self.pairs if self.pairs.name == PAIRS else self.pairs.parent) / file
+        rows = csv.DictReader(path.read_text("utf-8-sig").splitlines() if path.exists() else [])
+        return {row[key]: row[value] for row in rows}
+
     def names(self, group: str) -> list[str]:
-        folder = self.root / _FOLDERS[group]
+        folder = self.folder(group)
         return sorted(
             p.relative_to(folder).with_suffix("").as_posix() for p in folder.rglob("*.jpg")
         )
 
     def photo(self, group: str, name: str) -> np.ndarray:
-        return np.array(Image.open(self.root / _FOLDERS[group] / f"{name}.jpg").convert("RGB"))
+        return np.array(Image.open(self.folder(group) / f"{name}.jpg").convert("RGB"))
 
     def published_visible(self, group: str, name: str) -> np.ndarray | None:
         """The visible map that came with the photo, as sets of allowed labels."""
@@ -95,7 +107,7 @@ class Corpus:
             ids = (self.root / "street/labels.txt").read_text().split()
             table = {ids.index(w): ours for words, ours in _STREET.items() for w in words.split()}
             return translate(read_labels(self.root / f"street/parse/{name}.png"), table)
-        path = self.root / f"viton-hd/train/parse-parts/{name}.png"
+        path = self.pairs / f"parse-parts/{name}.png"
         if group != "studio" or not path.exists():
             return None
         theirs = read_labels(path)
@@ -113,17 +125,37 @@ class Corpus:
 
     def swaps(self) -> dict[str, str]:
         """The product that each swap photo shows."""
-        path = self.root / "viton-hd/swaps.csv"
-        rows = csv.DictReader(path.read_text("utf-8-sig").splitlines() if path.exists() else [])
-        return {row["person"]: row["garment"] for row in rows}
+        return self._table("swaps.csv", "person", "garment")
+
+    @cached_property
+    def _categories(self) -> dict[str, str]:
+        return self._table("categories.csv", "name", "category")
+
+    def category(self, name: str) -> str:
+        """The category of a pair's product, or inner if the data does not say."""
+        category = self._categories.get(name) or "inner"
+        if category not in CATEGORIES:
+            raise TryOnError(
+                f"categories.csv calls {name} {category!r}; use one of {', '.join(CATEGORIES)}."
+            )
+        return category
 
     def densepose_files(self) -> list[Path]:
-        return sorted((self.root / "viton-hd/train/image-densepose").glob("*.jpg"))
+        return sorted((self.pairs / "image-densepose").glob("*.jpg"))
+
+    def keypoints_file(self, name: str) -> Path:
+        return self.pairs / f"openpose_json/{name}_keypoints.json"
+
+    def _people(self, name: str) -> list[dict[str, list[float]]]:
+        path = self.keypoints_file(name)
+        return json.loads(path.read_text())["people"] if path.exists() else []
+
+    def has_keypoints(self, name: str) -> bool:
+        return bool(self._people(name))
 
     def keypoints(self, name: str) -> dict[str, np.ndarray]:
         """OpenPose's `pose`, `hand_left` and `hand_right`, as rows of x, y and confidence."""
-        path = self.root / f"viton-hd/train/openpose_json/{name}_keypoints.json"
-        person = json.loads(path.read_text())["people"][0]
+        person = self._people(name)[0]
         keys = ("pose", "hand_left", "hand_right")
         return {key: np.reshape(person[f"{key}_keypoints_2d"], (-1, 3)) for key in keys}
 
