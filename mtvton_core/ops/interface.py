@@ -49,13 +49,7 @@ def local_attention(source: Tensor, logits: Tensor, flow: Tensor) -> Tensor:
     border. The result is B x C x H x W.
     """
     shapes.check_attention(source, logits, flow)
-    dtype = feature_type(source)
-    output = library.attention(
-        _channels_last(source.to(dtype)),
-        _channels_last(logits),
-        _channels_last(flow.to(wide_type(dtype))),
-    )
-    return _in_layout_of(source, output)
+    return _attend(source, _channels_last(logits), flow)
 
 
 def attention_hidden(
@@ -75,9 +69,18 @@ def attention_hidden(
     radius = source_weight.shape[-1] // 2
     # A patch stops changing only once its centre lies `radius` beyond the border.
     mapped = F.conv2d(F.pad(source, [2 * radius] * 4, mode="replicate"), source_weight)
-    single_tap = torch.zeros_like(flow[:, :1])
-    sampled = local_attention(mapped, single_tap, flow.to(wide_type(mapped.dtype)) + radius)
+    single_tap = flow.new_zeros(flow.shape[0], *flow.shape[2:], 1)
+    sampled = _attend(mapped, single_tap, flow.to(wide_type(mapped.dtype)) + radius)
     return F.conv2d(F.pad(target, [radius] * 4, mode="replicate"), target_weight, bias) + sampled
+
+
+def _attend(source: Tensor, logits: Tensor, flow: Tensor) -> Tensor:
+    """`local_attention` on checked arguments, of which `logits` is already B x H x W x k²."""
+    dtype = feature_type(source)
+    output = library.attention(
+        _channels_last(source.to(dtype)), logits, _channels_last(flow.to(wide_type(dtype)))
+    )
+    return _in_layout_of(source, output)
 
 
 def _channels_last(tensor: Tensor) -> Tensor:

@@ -6,7 +6,8 @@ for the backward pass.
 """
 
 import zlib
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 import torch
 from torch import Tensor
@@ -16,43 +17,67 @@ from .geometry import Geometry
 
 # Operator names are global, and ComfyUI may import this package under a second name.
 NAMESPACE = f"mtvton_{zlib.crc32(__name__.encode()):08x}"
+LIBRARY = torch.library.Library(NAMESPACE, "DEF")
 
 
-@torch.library.custom_op(f"{NAMESPACE}::deform", mutates_args=())
+def _operator(schema: str) -> Callable[[Callable[..., Any]], Any]:
+    """Like `torch.library.custom_op`, without the wrappers that it runs about every call."""
+
+    def register(function: Callable[..., Any]) -> Any:
+        def untracked(*arguments: Any) -> Any:
+            # No view made inside outlives the call, so autograd need not keep track of any.
+            with torch._C._AutoDispatchBelowADInplaceOrView():
+                return function(*arguments)
+
+        name = function.__name__
+        LIBRARY.define(name + schema, tags=(torch.Tag.pt2_compliant_tag,))
+        LIBRARY.impl(name, untracked, "CompositeExplicitAutograd")
+        return getattr(getattr(torch.ops, NAMESPACE), name).default
+
+    return register
+
+
+@_operator(
+    "(Tensor input, Tensor offset, Tensor mask, Tensor weight, Tensor bias, SymInt[] geometry)"
+    " -> Tensor"
+)
 def deform(
     input: Tensor, offset: Tensor, mask: Tensor, weight: Tensor, bias: Tensor, geometry: list[int]
 ) -> Tensor:
     output = _deform_output(input, offset, mask, weight)
-    if len(input):
+    if input.shape[0]:
         backend = choose(input.device, input.dtype)
         backend.deform_forward(input, offset, mask, weight, bias, Geometry(*geometry), output)
     return output
 
 
-@torch.library.custom_op(f"{NAMESPACE}::deform_backward", mutates_args=())
+@_operator(
+    "(Tensor grad, Tensor input, Tensor offset, Tensor mask, Tensor weight, SymInt[] geometry)"
+    " -> Tensor[]"
+)
 def deform_backward(
     grad: Tensor, input: Tensor, offset: Tensor, mask: Tensor, weight: Tensor, geometry: list[int]
 ) -> list[Tensor]:
     grads = _gradients(grad, input, offset, mask, weight)
-    if not len(input):
+    if not input.shape[0]:
         return [empty.zero_() for empty in grads]
     backend = choose(input.device, input.dtype)
     backend.deform_backward(grad, input, offset, mask, weight, Geometry(*geometry), *grads)
     return grads
 
 
-@torch.library.custom_op(f"{NAMESPACE}::attention", mutates_args=())
+@_operator("(Tensor source, Tensor logits, Tensor flow) -> Tensor")
 def attention(source: Tensor, logits: Tensor, flow: Tensor) -> Tensor:
     output = _attention_output(source, logits, flow)
-    if len(source):
+    if source.shape[0]:
         choose(source.device, source.dtype).attention_forward(source, logits, flow, output)
     return output
 
 
-@torch.library.custom_op(f"{NAMESPACE}::attention_backward", mutates_args=())
+@_operator("(Tensor grad, Tensor source, Tensor logits, Tensor flow) -> Tensor[]")
 def attention_backward(grad: Tensor, source: Tensor, logits: Tensor, flow: Tensor) -> list[Tensor]:
     grads = _gradients(grad, source, logits, flow)
-    if len(source):
+    if source.shape[0]:
         choose(source.device, source.dtype).attention_backward(grad, source, logits, flow, *grads)
     return grads
 
@@ -86,9 +111,14 @@ def _differentiate_attention(ctx: Any, grad: Tensor) -> tuple[Tensor, ...]:
     return tuple(attention_backward(grad, *ctx.saved_tensors))
 
 
-deform.register_fake(_deform_output)
-deform.register_autograd(_differentiate_deform, setup_context=_save_deform)
-deform_backward.register_fake(_gradients)
-attention.register_fake(_attention_output)
-attention.register_autograd(_differentiate_attention, setup_context=_save_attention)
-attention_backward.register_fake(_gradients)
+def _refuse_second_order(ctx: Any, grads: list[Tensor]) -> NoReturn:
+    raise RuntimeError("DCNv2 and local attention have first-order gradients only.")
+
+
+torch.library.register_fake(deform, _deform_output)
+torch.library.register_autograd(deform, _differentiate_deform, setup_context=_save_deform)
+torch.library.register_fake(attention, _attention_output)
+torch.library.register_autograd(attention, _differentiate_attention, setup_context=_save_attention)
+for _backward in (deform_backward, attention_backward):
+    torch.library.register_fake(_backward, _gradients)
+    torch.library.register_autograd(_backward, _refuse_second_order)

@@ -70,7 +70,7 @@ def check_hidden(
     target_weight: Tensor,
     bias: Tensor | None,
 ) -> None:
-    _check_maps(source=source, target=target, source_weight=source_weight)
+    _check_maps(source=source, target=target, flow=flow, source_weight=source_weight)
     outputs, size = source_weight.shape[0], source_weight.shape[-1]
     if size % 2 == 0:
         raise ValueError(f"The weights must be k x k for an odd k, not {size}.")

@@ -77,4 +77,5 @@ def test_a_wish_that_cannot_be_met_falls_back_and_says_why(
 
 def test_two_copies_import_without_triton_and_both_work():
     run = python("-c", IMPORT_TWICE)
+    assert "Sparse" not in run.stderr
     assert run.stdout.splitlines() == ["False False", "3.0 1.0", "3.0 1.0"], run.stderr

@@ -60,6 +60,16 @@ def test_inference_mode(operator, arguments):
         torch.testing.assert_close(operator(**arguments()), expected)
 
 
+@independent_of_back_end
+@CALLS
+def test_a_second_derivative_is_refused(operator, arguments):
+    arguments = arguments()
+    moves = arguments.get("flow", arguments.get("offset")).requires_grad_()
+    (grad,) = torch.autograd.grad(operator(**arguments).sum(), moves, create_graph=True)
+    with pytest.raises(RuntimeError, match="first-order"):
+        grad.sum().backward()
+
+
 @pytest.mark.skipif(DEVICE != "cuda", reason="needs a GPU")
 @CALLS
 def test_a_cuda_graph_replays_on_new_values(operator, arguments):

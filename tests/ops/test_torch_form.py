@@ -4,15 +4,21 @@ import pytest
 from torchvision.ops import deform_conv2d as torchvision_deform
 
 from mtvton_core.ops import backend, deform_conv2d, local_attention
-from mtvton_core.ops.torch_form import chunks, windows
+from mtvton_core.ops.torch_form import bags, chunks, product
 from tests.ops import reference
 from tests.ops.cases import Attention, Deform, assert_matches
 
 
 @pytest.mark.parametrize(
     ("module", "name", "value"),
-    [(chunks, "CPU_ELEMENTS", 500), (chunks, "CPU_ELEMENTS", 3000), (windows, "BAG_DEVICES", ())],
-    ids=["parts of a sample", "several samples", "without embedding_bag"],
+    [
+        pytest.param(chunks, "CPU_ELEMENTS", 500, id="parts of a sample"),
+        pytest.param(chunks, "CPU_ELEMENTS", 3000, id="several samples"),
+        pytest.param(bags, "BAG_DEVICES", (), id="without embedding_bag"),
+        pytest.param(bags, "SPARSE_DEVICES", (), id="without sparse tensors"),
+        pytest.param(bags, "RADIX_KEYS", 0, id="without the radix sort"),
+        pytest.param(product, "ONEDNN_LINEAR", None, id="without oneDNN"),
+    ],
 )
 @pytest.mark.parametrize(
     ("operator", "expected", "case"),
@@ -28,3 +34,10 @@ def test_results_do_not_depend_on_the_path(
     monkeypatch.setenv(backend.VARIABLE, "torch")
     monkeypatch.setattr(module, name, value)
     assert_matches(operator, expected, case.arguments(device="cpu"))
+
+
+@pytest.mark.parametrize("height", [254, 255], ids=["16-bit indices", "wider indices"])
+def test_a_source_at_the_limit_of_the_radix_sort(height, monkeypatch):
+    monkeypatch.setenv(backend.VARIABLE, "torch")
+    level = Attention(batch=1, channels=2, source_size=(height, 254), k=1, reach=300)
+    assert_matches(local_attention, reference.local_attention, level.arguments(device="cpu"))

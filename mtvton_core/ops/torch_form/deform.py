@@ -1,12 +1,11 @@
 """DCNv2: columns sampled a chunk at a time, each chunk followed by its matrix product."""
 
-from functools import lru_cache
-
 import torch
 from torch import Tensor
 
 from ..geometry import Geometry
 from .chunks import chunks
+from .constants import constant
 from .product import product
 from .windows import Windows
 
@@ -26,13 +25,11 @@ def deform_forward(
     columns = _Columns(input, mask, weight)
     matrices = columns.from_weight(weight).mT
     bias = bias.reshape(columns.groups, 1, -1)
-    each = mask.shape[3]
-    for part in columns.samples:
-        windows = _windows(input[part], offset[part], mask[part], weight, geometry)
-        rows = output[part].flatten(0, 2)
-        for run in chunks(len(rows), columns.length, input.device):
-            sampled = columns.from_sums(windows.sums(slice(run.start * each, run.stop * each)))
-            torch.add(product(sampled, matrices), bias, out=columns.by_group(rows[run]))
+    for maps, offsets, masks, part in chunks(columns.elements, input, offset, mask, output):
+        windows = _windows(maps, offsets, masks, weight, geometry)
+        for sums, run in windows.runs(columns.length, part.flatten(0, 2)):
+            result = product(columns.from_sums(sums), matrices)
+            torch.add(result, bias, out=columns.by_group(run))
 
 
 def deform_backward(
@@ -50,16 +47,17 @@ def deform_backward(
     columns = _Columns(input, mask, weight)
     matrices = columns.from_weight(weight)
     grad_matrices = offset.new_zeros(matrices.shape)
-    for part in columns.samples:
-        windows = _windows(input[part], offset[part], mask[part], weight, geometry)
-        grad_rows = columns.by_group(grad[part].contiguous().flatten(0, 2))
+    parts = chunks(columns.elements, grad, input, offset, mask, grad_input, grad_offset, grad_mask)
+    for grads, maps, offsets, masks, grad_maps, grad_offsets, grad_masks in parts:
+        windows = _windows(maps, offsets, masks, weight, geometry)
+        grad_rows = columns.by_group(grads.contiguous().flatten(0, 2))
         grad_matrices += product(grad_rows.mT, columns.from_sums(windows.sums()))
         grad_sums = columns.to_sums(product(grad_rows, matrices)).to(offset.dtype)
         grad_padded, grad_weights, grad_x, grad_y = windows.backward(grad_sums)
-        grad_maps = _by_offset_group(grad_input[part], columns.offset_groups)
-        grad_maps.copy_(_interior(grad_padded).unflatten(0, grad_maps.shape[:2]))
-        grad_mask[part].view(-1).copy_(grad_weights.view(-1))
-        torch.stack([grad_y, grad_x], 1, out=grad_offset[part].view(-1, 2))
+        grad_groups = _by_offset_group(grad_maps, columns.offset_groups)
+        grad_groups.copy_(_interior(grad_padded).unflatten(0, grad_groups.shape[:2]))
+        grad_masks.view(-1).copy_(grad_weights.view(-1))
+        torch.stack([grad_y, grad_x], 1, out=grad_offsets.view(-1, 2))
     grad_weight.copy_(columns.to_weight(grad_matrices).view(weight.shape))
 
 
@@ -78,10 +76,10 @@ class _Columns:
         self.depth = input.shape[3] // self.offset_groups
         self.run = self.depth if self.groups == 1 else 1
         self.length = input.shape[3] * self.taps
-        self.samples = chunks(len(input), mask.shape[1] * mask.shape[2] * self.length, input.device)
+        self.elements = mask.shape[1] * mask.shape[2] * self.length
 
     def by_group(self, rows: Tensor) -> Tensor:
-        return rows.view(len(rows), self.groups, -1).transpose(0, 1)
+        return rows.view(rows.shape[0], self.groups, -1).transpose(0, 1)
 
     def from_sums(self, sums: Tensor) -> Tensor:
         runs = sums.to(self.dtype).view(-1, self.taps, self.depth // self.run, self.run)
@@ -92,8 +90,9 @@ class _Columns:
         return runs.transpose(1, 2).contiguous().view(-1, self.depth)
 
     def from_weight(self, weight: Tensor) -> Tensor:
-        runs = weight.reshape(len(weight), self.taps, -1, self.run)
-        return runs.transpose(1, 2).reshape(self.groups, len(weight) // self.groups, -1)
+        outputs = weight.shape[0]
+        runs = weight.reshape(outputs, self.taps, -1, self.run)
+        return runs.transpose(1, 2).reshape(self.groups, outputs // self.groups, -1)
 
     def to_weight(self, matrices: Tensor) -> Tensor:
         runs = matrices.flatten(0, 1).unflatten(1, (-1, self.taps, self.run))
@@ -111,18 +110,17 @@ def _windows(
     )
     _interior(maps).unflatten(0, (batch, groups)).copy_(_by_offset_group(input, groups))
 
-    grid = _remembered_grid if input.is_cpu else _grid
-    index, x, y = grid(mask.shape, weight.shape, geometry, offset.dtype, offset.device)
+    index, x, y = constant(_grid, offset.device, mask.shape, weight.shape, geometry, offset.dtype)
     weights = mask.to(offset.dtype).reshape(1, 1, -1)
     return Windows(maps, MARGIN, weights, index, x + offset[..., 1::2], y + offset[..., 0::2])
 
 
 def _grid(
+    device: torch.device,
     shape: torch.Size,
     weight_shape: torch.Size,
     geometry: Geometry,
     dtype: torch.dtype,
-    device: torch.device,
 ) -> tuple[Tensor, Tensor, Tensor]:
     """For a mask of `shape`: each tap's map, and its x and y before the offset is added."""
     batch, rows, columns, each = shape
@@ -136,10 +134,6 @@ def _grid(
         (steps[:columns, None] * geometry.stride_x + tap_x).to(dtype),
         (steps[:rows, None, None] * geometry.stride_y + tap_y).to(dtype),
     )
-
-
-# For the CPU only: a CUDA graph would go on reading a tensor after the cache had dropped it.
-_remembered_grid = lru_cache(maxsize=32)(_grid)
 
 
 def _by_offset_group(features: Tensor, groups: int) -> Tensor:
