@@ -1,95 +1,98 @@
 """The training commands."""
 
-import argparse
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import fields
 
 import torch
 
-from mtvton_core.checkpoints import SHIPPED, load_network
 from mtvton_core.errors import TryOnError
-from mtvton_core.precision import resolve_device
+from mtvton_core.models import Models
 
+from . import processes
+from .arguments import parser
 from .data.corpus import Corpus
-from .labelling import LABELLERS, body_agreement, label
-from .loop import Trainer
-from .tasks import TASKS
+from .data.places import LABELS
+from .datasets.prepare import prepare
+from .evaluation.evaluate import Plan, evaluate
+from .labelling import body_agreement, label
+from .loop import Length
+from .presets import PRESETS
+from .rebuild import rebuild
+from .runs import Settings, label_for, train
 from .tasks.base import Setup
-from .tasks.gfla_cloth_warper import RECIPES
 
-_LABELS_NEEDED = {
-    "person-parser": ("people", "bodies"),
-    "cloth-segmenter": ("people", "garments"),
-    "seg-warper": ("people", "garments"),
-    "gfla-cloth-warper": ("people", "garments"),
-    "superimpose": ("people",),
+
+def _setup(args: Namespace, device: torch.device) -> Setup:
+    corpus = Corpus(args.data, args.out / LABELS)
+    try:
+        corpus.labels.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise TryOnError(
+            f"{args.out} cannot be written to ({error.strerror}); choose another folder."
+        ) from error
+    return Setup(corpus, args.out, device, getattr(args, "preset", "default"))
+
+
+def _settings(args: Namespace) -> Settings:
+    return Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
+
+
+def _train(args: Namespace, device: torch.device) -> None:
+    settings, setup = _settings(args), _setup(args, device)
+    if not args.no_labelling:
+        label_for(args.stage, setup)
+    train(args.stage, setup, Length(args.minutes, args.steps), settings, args.preset)
+
+
+def _rebuild(args: Namespace, device: torch.device) -> None:
+    rebuild(PRESETS[args.preset], _setup(args, device), _settings(args), args.scale)
+
+
+def _prepare(args: Namespace, device: torch.device) -> None:
+    prepare(args.source, args.out, device, args.split, args.preset)
+
+
+def _label(args: Namespace, device: torch.device) -> None:
+    label(_setup(args, device), args.kind)
+
+
+def _check_bodies(args: Namespace, device: torch.device) -> None:
+    corpus = _setup(args, device).corpus
+    for kind, title in (("body", "fitted"), ("parsed", "parsed")):
+        agreement = body_agreement(corpus, kind)
+        print(f"{title}:", ", ".join(f"{part} {iou:.2f}" for part, iou in agreement.items()))
+
+
+def _evaluate(args: Namespace, device: torch.device) -> None:
+    others = dict(args.results)
+    if len(others) < len(args.results):
+        raise TryOnError("Two folders of results have the same name; give each its own.")
+    refinements = list(dict.fromkeys(args.refinements))
+    plan = Plan(args.settings, refinements, others, args.metrics, args.all, args.limit)
+    corpus = Corpus(args.data, args.data / LABELS)
+    print(evaluate(corpus, Models(args.weights, device), plan, args.out).markdown())
+    print(f"Wrote the tables, scores.json and the sheets to {args.out}")
+
+
+_TOGETHER = {"train": _train, "rebuild": _rebuild}
+_ALONE = {
+    "prepare": _prepare,
+    "label": _label,
+    "check-bodies": _check_bodies,
+    "evaluate": _evaluate,
 }
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="python -m training", description="Train mtvton's networks."
-    )
-    commands = parser.add_subparsers(dest="command", required=True)
-    train = commands.add_parser("train", help="train one stage's network, or go on training it")
-    train.add_argument("stage", choices=TASKS)
-    train.add_argument(
-        "--minutes", type=float, required=True, help="in all, counting earlier parts of the run"
-    )
-    train.add_argument("--preset", choices=RECIPES, default="default", help="the loss weights")
-    train.add_argument(
-        "--init", type=Path, nargs="?", const=SHIPPED, metavar="DIR",
-        help="start a new run from that folder's weights, or from the shipped ones",
-    )  # fmt: skip
-    train.add_argument("--no-labelling", action="store_true", help="use only the labels that exist")
-    relabel = commands.add_parser("label", help="model-label the photos with the newest parsers")
-    relabel.add_argument("kind", choices=LABELLERS)
-    check = commands.add_parser(
-        "check-bodies", help="compare the body maps with real DensePose ones"
-    )
-    for command in (train, relabel, check):
-        command.add_argument("--data", type=Path, required=True, metavar="DIR", help="the photos")
-        command.add_argument(
-            "--out", type=Path, required=True, metavar="DIR", help="weights, labels and state"
-        )
-        command.add_argument("--device", help="cpu, cuda or mps; default: the best one present")
-    return parser
-
-
-def _train(args: argparse.Namespace, setup: Setup) -> None:
-    if not args.minutes > 0:
-        raise TryOnError(f"--minutes must be more than 0, not {args.minutes}.")
-    if args.init and not args.init.is_dir():
-        raise TryOnError(f"{args.init} is not a folder; give the folder that holds the weights.")
-    for kind in () if args.no_labelling else _LABELS_NEEDED[args.stage]:
-        label(setup, kind, again=False)
-    torch.manual_seed(0)
-    task = TASKS[args.stage](setup)
-    network = load_network(task.kind, args.init) if args.init else task.kind()
-    print(
-        f"Wrote {Trainer(task, network, setup.out, setup.device, args.preset).train(args.minutes)}"
-    )
-
-
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
+    args = parser().parse_args(argv)
     try:
-        corpus = Corpus(args.data, args.out / "labels")
-        setup = Setup(
-            corpus, args.out, resolve_device(args.device), getattr(args, "preset", "default")
-        )
-        corpus.labels.mkdir(parents=True, exist_ok=True)
-        if args.command == "train":
-            _train(args, setup)
-        elif args.command == "label":
-            label(setup, args.kind)
-        else:
-            for kind, title in (("body", "fitted"), ("parsed", "parsed")):
-                print(
-                    f"{title}:",
-                    ", ".join(f"{k} {v:.2f}" for k, v in body_agreement(corpus, kind).items()),
-                )
+        with processes.joined(args.device) as device:
+            if args.command in _TOGETHER:
+                _TOGETHER[args.command](args, device)
+            else:
+                processes.on_first(lambda: _ALONE[args.command](args, device))
     except TryOnError as error:
         print(f"training: {error}", file=sys.stderr)
         return 1

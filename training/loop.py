@@ -1,23 +1,30 @@
-"""The one training loop: bounded by time, resumable, the same for every stage."""
+"""The one training loop: bounded by time or steps, resumable, the same for every stage."""
 
 import copy
+import math
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from PIL import Image
+from torch import nn
 
-from mtvton_core.checkpoints import save_network
+from mtvton_core.checkpoints import file_name, save_network
 from mtvton_core.errors import TryOnError
 from mtvton_core.networks.blocks import Network
-from mtvton_core.precision import autocast, fast_dtype
 
-from .losses import fooling_loss, judging_loss
+from . import processes
+from .batches import Batches
+from .journal import Journal, Stretch
+from .objective import Objective, run_task
 from .sheets import tile, write_sheet
 from .state import State
-from .tasks.base import Outcome, Task
+from .tasks.base import Batch, Task
 
 SAVE_SECONDS = 150
 WARM_UP_STEPS = 40
@@ -25,16 +32,28 @@ VALIDATION_BATCHES = 6
 _CRITIC_RATE = 5e-4
 
 
+@dataclass(frozen=True)
+class Length:
+    """A run's whole length, counting its earlier parts. Only one in steps can be repeated."""
+
+    minutes: float = math.inf
+    steps: float = math.inf
+
+    def progress(self, state: State) -> float:
+        return min(max(state.seconds / 60 / self.minutes, state.step / self.steps), 1)
+
+
 class Trainer:
     def __init__(
-        self, task: Task, network: Network, out: Path, device: torch.device, preset: str = "default"
+        self, task: Task, network: Network, out: Path, device: torch.device, run: str = "default"
     ) -> None:
+        """`run` tells this run's state and curves from those of others of the same network."""
         self.task, self.out, self.device = task, out, device
         self.network, self.average = network.train(), copy.deepcopy(network).eval()
-        self.critic = task.discriminator()
+        critic = task.discriminator()
         modules = nn.ModuleDict({"network": self.network, "average": self.average})
-        if self.critic is not None:
-            modules["critic"] = self.critic
+        if critic is not None:
+            modules["critic"] = critic
         modules.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         betas = {"network": task.betas, "critic": (0.5, 0.99)}
         self.optimisers = {
@@ -43,52 +62,37 @@ class Trainer:
             if name in betas
         }
         self.state = State(modules, self.optimisers)
-        self.state_file = out / f"{network.name}.{preset}.state"
+        self.state_file = out / f"{network.name}.{run}.state"
         if self.state_file.exists():
             self.state.load(self.state_file)
+        self.batches = Batches(task)
+        self.objective = processes.sharing_gradients(Objective(task, network, critic, device))
 
-    def _run(self, network: nn.Module, seed: int, progress: float) -> Outcome:
-        batch = self.task.batch(np.random.default_rng(seed), validation=not network.training)
-        with autocast(self.device, fast_dtype(self.device)):
-            return self.task.run(
-                network, {k: v.to(self.device) for k, v in batch.items()}, progress
-            )
-
-    def _scores(self, pictures: Tensor) -> Tensor:
-        assert self.critic is not None
-        with autocast(self.device, fast_dtype(self.device)):
-            return self.critic(pictures)
-
-    def _descend(self, name: str, loss: Tensor, rate: float) -> None:
-        if not loss.isfinite():
+    def _require_finite(self, name: str, value: float) -> None:
+        if not math.isfinite(value):
             raise TryOnError(
-                f"The loss became {loss.item()} at step {self.state.step}; "
+                f"The {name} became {value} at step {self.state.step}; "
                 f"the last good checkpoint is kept in {self.out}."
             )
+
+    def _descend(self, name: str, pace: float) -> None:
         optimiser = self.optimisers[name]
         group = optimiser.param_groups[0]
-        group["lr"] = rate
-        optimiser.zero_grad()
-        loss.backward(inputs=group["params"])
-        nn.utils.clip_grad_norm_(group["params"], 2.0)
+        group["lr"] = pace * (self.task.rate if name == "network" else _CRITIC_RATE)
+        self._require_finite("gradient", nn.utils.clip_grad_norm_(group["params"], 2.0).item())
         optimiser.step()
 
-    def step(self, progress: float) -> dict[str, float]:
-        """One update. The step's number seeds its batch, so a resumed run sees the same data."""
-        torch.manual_seed(self.state.step)
-        outcome = self._run(self.network, self.state.step, progress)
-        losses = outcome.losses
-        pace = min((self.state.step + 1) / WARM_UP_STEPS, 1, 0.02 + 1.6 * (1 - progress))
-        if outcome.real_and_fake:
-            real, fake = outcome.real_and_fake
-            losses["fooling"] = self.task.adversarial_weight * fooling_loss(
-                self._scores(fake), outcome.judged
-            )
-        self._descend("network", torch.stack(list(losses.values())).sum(), pace * self.task.rate)
-        if outcome.real_and_fake:
-            real, fake = self._scores(torch.cat([real, fake.detach()])).chunk(2)
-            losses["judging"] = judging_loss(real, fake, outcome.judged)
-            self._descend("critic", losses["judging"], pace * _CRITIC_RATE)
+    def step(self, progress: float, batch: Batch | None = None) -> dict[str, float]:
+        """One update. The step's number seeds all in it, so a resumed run sees the same data."""
+        step = self.state.step
+        torch.manual_seed(step * processes.count() + processes.rank())
+        losses = self.objective(batch or self.batches[step], progress)
+        total = torch.stack(list(losses.values())).sum()
+        self._require_finite("loss", processes.mean(total.item(), self.device))
+        self.objective.zero_grad()
+        total.backward()
+        for name in self.optimisers:
+            self._descend(name, min((step + 1) / WARM_UP_STEPS, 1, 0.02 + 1.6 * (1 - progress)))
         self.state.step += 1
         share = max(8 / (8 + self.state.step), 0.005)
         pairs = zip(
@@ -100,33 +104,54 @@ class Trainer:
         return {name: loss.item() for name, loss in losses.items()}
 
     @torch.no_grad()
-    def validate(self, progress: float) -> dict[str, float]:
+    def validate(self, progress: float) -> tuple[dict[str, float], Image.Image]:
         """Figures of the averaged weights on held-out samples, and a sheet of those samples."""
         figures, rows = defaultdict(list), []
         for seed in range(VALIDATION_BATCHES):
-            outcome = self._run(self.average, seed, progress)
+            batch = self.task.batch(np.random.default_rng(seed), validation=True)
+            outcome = run_task(self.task, self.average, batch, progress, self.device)
             for name, value in (outcome.losses | outcome.figures).items():
                 figures[name].append(value.item())
             rows += [[tile(p) for p in row] for row in zip(*outcome.pictures, strict=True)]
-        write_sheet(rows[: 72 // len(rows[0])], self.out / f"{self.network.name}.png")
-        return {name: float(np.nanmean(values)) for name, values in figures.items()}
+        sheet = write_sheet(rows[: 72 // len(rows[0])], self.out / f"{self.network.name}.png")
+        return {name: float(np.nanmean(values)) for name, values in figures.items()}, sheet
 
-    def train(self, minutes: float) -> Path:
-        """Train until the run, with its earlier parts, has taken that long."""
-        state, total = self.state, 60 * minutes
-        while state.seconds < total:
-            until, history = min(state.seconds + SAVE_SECONDS, total), []
-            while state.seconds < until:
-                start = time.monotonic()
-                history.append(self.step(state.seconds / total))
-                state.seconds += time.monotonic() - start
-            state.save(self.state_file)
-            save_network(self.average, self.out)
-            means = {k: float(np.mean([h[k] for h in history if k in h])) for k in history[-1]}
-            print(f"{state.seconds / 60:.1f} min, step {state.step}: {_listed(means)}")
-            print(f"    held out: {_listed(self.validate(state.seconds / total))}", flush=True)
-        return save_network(self.average, self.out)
+    def _timed_step(
+        self, progress: float, batches: Iterator[Batch], stretch: Stretch
+    ) -> dict[str, float]:
+        start = time.perf_counter()
+        batch = next(batches)
+        waiting = time.perf_counter() - start
+        losses = self.step(progress, batch)
+        seconds = processes.mean(time.perf_counter() - start, self.device)
+        self.state.seconds += seconds
+        stretch.add(losses, len(next(iter(batch.values()))) * processes.count(), seconds, waiting)
+        return losses
 
+    def _checkpoint(self, progress: float, journal: Journal, stretch: Stretch) -> None:
+        self.state.save(self.state_file)
+        save_network(self.average, self.out)
+        journal.saved(self.state.step, self.state.seconds, stretch)
+        journal.validated(self.state.step, *self.validate(progress))
 
-def _listed(figures: dict[str, float]) -> str:
-    return ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
+    def train(self, length: Length, workers: int = 0, save_seconds: float = SAVE_SECONDS) -> Path:
+        """Train to the end of the run. Only the first process writes or prints anything."""
+        state, stretch, journal = self.state, Stretch(), None
+        batches = self.batches.starting_at(state.step, workers, self.device)
+        with ExitStack() as stack:
+            if processes.rank() == 0:
+                folder = self.out / "tensorboard" / self.state_file.stem
+                journal = stack.enter_context(closing(Journal(folder, state.step)))
+                if length.progress(state) == 1:  # it may have been killed between its last files
+                    print(f"This run has ended; delete {self.state_file} to start another.")
+                    save_network(self.average, self.out)
+            while length.progress(state) < 1:
+                losses = self._timed_step(length.progress(state), batches, stretch)
+                if journal:
+                    journal.stepped(state.step, losses)
+                if stretch.seconds >= save_seconds or length.progress(state) == 1:
+                    if journal:
+                        self._checkpoint(length.progress(state), journal, stretch)
+                    stretch = Stretch()
+                    processes.wait_for_all()
+        return self.out / file_name(type(self.network))

@@ -1,12 +1,14 @@
 """Contact sheets, since figures miss much that the eye sees at once."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from torch import Tensor
 
+from mtvton_core.images import write_picture
 from mtvton_core.palette import colour_labels
 from mtvton_core.tensors import to_array, to_pixels
 
@@ -19,12 +21,20 @@ def tile(picture: Tensor) -> np.ndarray:
 
 
 def write_sheet(
-    rows: Sequence[Sequence[np.ndarray]], path: Path, cell: tuple[int, int] = (162, 216)
-) -> None:
+    rows: Sequence[Sequence[np.ndarray]],
+    path: Path,
+    cell: tuple[int, int] = (162, 216),
+    titles: Sequence[str] = (),
+) -> Image.Image:
+    """Short rows are set side by side. `titles` name a row's columns."""
     across = max(12 // len(rows[0]), 1) * len(rows[0])
     tiles = [picture for row in rows for picture in row]
-    sheet = Image.new("RGB", (across * cell[0], -(-len(tiles) // across) * cell[1]), "white")
+    top = 20 if titles else 0
+    sheet = Image.new("RGB", (across * cell[0], top - len(tiles) // -across * cell[1]), "white")
+    for n, title in zip(range(across), cycle(titles), strict=False):
+        ImageDraw.Draw(sheet).text((n * cell[0] + 4, 3), title, "black", font_size=13)
     for n, picture in enumerate(tiles):
-        place = (n % across * cell[0], n // across * cell[1])
+        place = (n % across * cell[0], top + n // across * cell[1])
         sheet.paste(ImageOps.contain(Image.fromarray(picture), cell), place)
-    sheet.save(path)
+    write_picture(sheet, path)
+    return sheet

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from mtvton_core.checkpoints import read_tensors, write_tensors
+from mtvton_core.errors import TryOnError
 
 
 @dataclass
@@ -25,7 +27,15 @@ class State:
         write_tensors(tensors, {"step": str(self.step), "seconds": repr(self.seconds)}, path)
 
     def load(self, path: Path) -> None:
-        tensors, metadata = read_tensors(path)
+        try:
+            self._restore(*read_tensors(path))
+        except (OSError, SafetensorError, KeyError, ValueError, RuntimeError) as error:
+            raise TryOnError(
+                f"{path} is damaged or belongs to a run of another network; give the options "
+                "that the run began with, or delete the file to start afresh."
+            ) from error
+
+    def _restore(self, tensors: Mapping[str, Tensor], metadata: Mapping[str, str]) -> None:
         self.step, self.seconds = int(metadata["step"]), float(metadata["seconds"])
         self.modules.load_state_dict(_under(tensors, "modules"))
         for name, optimiser in self.optimisers.items():

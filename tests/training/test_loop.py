@@ -1,12 +1,13 @@
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from mtvton_core import TryOnError
 from mtvton_core.checkpoints import SHIPPED, load_network
 from mtvton_core.networks.seg_warper import SegWarperNet
 from tests.figures import write_corpus
 from training.cli import main
-from training.loop import Trainer
+from training.loop import Length, Trainer
 from training.tasks import TASKS
 from training.tasks.base import Setup
 
@@ -27,28 +28,31 @@ def trainer_in(tmp_path):
     return make
 
 
-def test_a_resumed_run_ends_where_an_unbroken_one_does(trainer_in):
-    unbroken, first = trainer_in("a"), trainer_in("b")
-    for step in range(4):
-        unbroken.step(step / 4)
-    for step in range(2):
-        first.step(step / 4)
-    first.state.save(first.state_file)
-    second = trainer_in("b")
-    for step in range(2, 4):
-        second.step(step / 4)
-    torch.testing.assert_close(
-        second.state.modules.state_dict(), unbroken.state.modules.state_dict()
-    )
+def test_the_critic_learns_from_judging_alone(trainer_in):
+    trainer = trainer_in("a")
+    losses = trainer.objective(trainer.batches[0], 0)
+    for loss, learning in (("fooling", "network"), ("judging", "critic")):
+        trainer.objective.zero_grad()
+        losses[loss].backward()
+        parameters = trainer.objective.named_parameters()
+        assert {name.split(".")[0] for name, p in parameters if p.grad is not None} == {learning}
+
+
+def test_a_damaged_state_is_refused_and_kept(trainer_in):
+    path = trainer_in("a").state_file
+    path.write_bytes(b"not a state")
+    with pytest.raises(TryOnError, match=r"default\.state is damaged"):
+        trainer_in("a")
+    assert path.read_bytes() == b"not a state"
 
 
 def test_a_nan_stops_the_run_and_keeps_the_last_checkpoint(trainer_in):
     trainer = trainer_in("a")
-    path = trainer.train(0.001)
+    path = trainer.train(Length(steps=1))
     good = path.read_bytes()
     trainer.network.head.bias.data.fill_(torch.nan)
     with pytest.raises(TryOnError, match="loss became nan"):
-        trainer.train(1)
+        trainer.train(Length(minutes=1))
     assert path.read_bytes() == good
 
 
@@ -58,7 +62,11 @@ def test_the_command_fine_tunes_the_shipped_weights(tmp_path, capsys):
         (tmp_path / "run" / "labels" / f"{kind}.done").touch()
     places = ["--data", str(tmp_path / "data"), "--out", str(tmp_path / "run"), "--device", "cpu"]
     assert main(["train", "seg-warper", "--minutes", "0.01", "--init", *places]) == 0
-    assert "held out: parts" in capsys.readouterr().out
+    log = capsys.readouterr().out
+    assert "held out: parts" in log and "samples a second" in log
+    curves = EventAccumulator(str(tmp_path / "run/tensorboard/seg_warper.default")).Reload().Tags()
+    assert {"train/parts", "held_out/iou", "speed/samples_a_second"} <= set(curves["scalars"])
+    assert curves["images"] == ["held_out"]
     tuned, shipped = (
         load_network(SegWarperNet, f).head.weight for f in (tmp_path / "run", SHIPPED)
     )

@@ -17,6 +17,7 @@ from mtvton_core.labels import Visible as V
 from mtvton_core.masks import among, grow
 
 from .allowed import ANY, bits, translate
+from .places import CATEGORY_TABLE, LABELS, PAIRS, UNPAIRED_TABLE, Places
 
 # Everyone in the studio wears a top and a bottom; their "dress" (6) is the two run together.
 _GP_VTON = {
@@ -51,41 +52,37 @@ _KINDS = {
     "skirt": "skirt",
     "dress": "dress",
 }
-PAIRS = "pairs"
-_VITON_HD = "viton-hd/train"
-"""Where the pairs may lie instead, with their tables one folder up."""
-_PAIRED = {"studio": "image", "swap": "swap", "product": "cloth"}
-_UNPAIRED = {"street": "street/image", "phone": "garments"}
 
 
 def read_labels(path: Path) -> np.ndarray:
     return np.array(Image.open(path).getchannel(0))
 
 
+def read_keypoints(path: Path) -> dict[str, np.ndarray]:
+    """OpenPose's `pose`, `hand_left` and `hand_right`, as rows of x, y and confidence, if any."""
+    people = json.loads(path.read_text())["people"] if path.exists() else []
+    return {
+        key: np.reshape(person.get(f"{key}_keypoints_2d") or [0.0] * 3 * rows, (rows, 3))
+        for person in people[:1]
+        for key, rows in (("pose", 25), ("hand_left", 21), ("hand_right", 21))
+    }
+
+
 @dataclass(frozen=True)
-class Corpus:
+class Corpus(Places):
     """Photos in five groups: studio, swap, product, street and phone (docs/training.md).
 
     A studio photo, its swap and its product share a name.
     """
 
-    root: Path
     labels: Path
 
     def __post_init__(self) -> None:
         if not self.names("studio"):
             raise TryOnError(
                 f"{self.folder('studio')} holds no photos; "
-                "lay the data out as docs/training.md describes."
+                "make the folder with `python -m training prepare`."
             )
-
-    @cached_property
-    def pairs(self) -> Path:
-        other = self.root / _VITON_HD
-        return other if other.is_dir() and not (self.root / PAIRS).is_dir() else self.root / PAIRS
-
-    def folder(self, group: str) -> Path:
-        return self.pairs / _PAIRED[group] if group in _PAIRED else self.root / _UNPAIRED[group]
 
     def _table(self, file: str, key: str, value: str) -> dict[str, str]:
         path = (self.pairs if self.pairs.name == PAIRS else self.pairs.parent) / file
@@ -99,7 +96,7 @@ class Corpus:
         )
 
     def photo(self, group: str, name: str) -> np.ndarray:
-        return np.array(Image.open(self.folder(group) / f"{name}.jpg").convert("RGB"))
+        return np.array(Image.open(self.photo_file(group, name)).convert("RGB"))
 
     def published_visible(self, group: str, name: str) -> np.ndarray | None:
         """The visible map that came with the photo, as sets of allowed labels."""
@@ -107,6 +104,8 @@ class Corpus:
             ids = (self.root / "street/labels.txt").read_text().split()
             table = {ids.index(w): ours for words, ours in _STREET.items() for w in words.split()}
             return translate(read_labels(self.root / f"street/parse/{name}.png"), table)
+        if group == "studio" and self.published_file("visible", name).exists():
+            return np.array(Image.open(self.published_file("visible", name)), np.uint16)
         path = self.pairs / f"parse-parts/{name}.png"
         if group != "studio" or not path.exists():
             return None
@@ -127,37 +126,31 @@ class Corpus:
         """The product that each swap photo shows."""
         return self._table("swaps.csv", "person", "garment")
 
+    def unpaired(self) -> dict[str, str]:
+        """The other product that the data set's authors try on each person."""
+        return self._table(UNPAIRED_TABLE, "person", "garment")
+
     @cached_property
     def _categories(self) -> dict[str, str]:
-        return self._table("categories.csv", "name", "category")
+        return self._table(CATEGORY_TABLE, "name", "category")
 
     def category(self, name: str) -> str:
         """The category of a pair's product, or inner if the data does not say."""
         category = self._categories.get(name) or "inner"
         if category not in CATEGORIES:
             raise TryOnError(
-                f"categories.csv calls {name} {category!r}; use one of {', '.join(CATEGORIES)}."
+                f"{CATEGORY_TABLE} calls {name} {category!r}; use one of {', '.join(CATEGORIES)}."
             )
         return category
 
     def densepose_files(self) -> list[Path]:
         return sorted((self.pairs / "image-densepose").glob("*.jpg"))
 
-    def keypoints_file(self, name: str) -> Path:
-        return self.pairs / f"openpose_json/{name}_keypoints.json"
-
-    def _people(self, name: str) -> list[dict[str, list[float]]]:
-        path = self.keypoints_file(name)
-        return json.loads(path.read_text())["people"] if path.exists() else []
-
     def has_keypoints(self, name: str) -> bool:
-        return bool(self._people(name))
+        return bool(self.keypoints(name))
 
     def keypoints(self, name: str) -> dict[str, np.ndarray]:
-        """OpenPose's `pose`, `hand_left` and `hand_right`, as rows of x, y and confidence."""
-        person = self._people(name)[0]
-        keys = ("pose", "hand_left", "hand_right")
-        return {key: np.reshape(person[f"{key}_keypoints_2d"], (-1, 3)) for key in keys}
+        return read_keypoints(self.keypoints_file(name))
 
     def categories(self, name: str) -> list[int]:
         """The categories that a phone photo may have, by its folder."""
@@ -170,9 +163,16 @@ class Corpus:
         return self.labels / kind / group / f"{name}.png"
 
     def label(self, kind: str, group: str, name: str) -> np.ndarray | None:
-        """A model-made map of the photo's size, if it has been made."""
-        path = self.label_file(kind, group, name)
-        return read_labels(path) if path.exists() else None
+        """A model-made map of the photo's size, if it has been made. Published parts overrule."""
+        made = self.label_file(kind, group, name)
+        paths = [made, self.root / LABELS / made.relative_to(self.labels)]
+        if (kind, group) == ("parts", "product"):
+            paths.insert(0, self.published_file(kind, name))
+        return next((read_labels(path) for path in paths if path.exists()), None)
+
+    def came_labelled(self, kind: str) -> bool:
+        """Whether `prepare` has run that labeller."""
+        return (self.root / LABELS / f"{kind}.done").exists()
 
     def write_label(self, kind: str, group: str, name: str, labels: np.ndarray) -> None:
         with replacing(self.label_file(kind, group, name)) as partial:

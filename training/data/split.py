@@ -5,10 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mtvton_core.errors import TryOnError
+
+JOINT = "+"
+"""Pairs whose names agree up to this sign share a photo, and so a side of the split."""
+
 
 def held_out(name: str) -> bool:
     """One name in twenty is kept for validation, the same for every network."""
-    return zlib.crc32(name.encode()) % 20 == 0
+    return zlib.crc32(name.partition(JOINT)[0].encode()) % 20 == 0
 
 
 class Sampler:
@@ -16,6 +21,11 @@ class Sampler:
 
     def __init__(self, names: Sequence[str], weights: Sequence[float] | None = None) -> None:
         kept = np.array([held_out(name) for name in names])
+        if kept.all():
+            raise TryOnError(
+                f"This stage has nothing to train on ({len(names)} usable, all held out); "
+                "add more photos, and check their labels."
+            )
         chances = np.ones(len(names)) if weights is None else np.array(weights, float) + 1e-9
         self.chances = {False: chances * ~kept, True: chances * (kept if kept.any() else 1)}
 

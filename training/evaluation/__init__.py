@@ -1,0 +1,1 @@
+"""The paper's evaluation, for our results and any other method's: see docs/evaluation.md."""

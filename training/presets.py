@@ -1,0 +1,57 @@
+"""The steps that rebuild a set of weights, in order."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from .labelling import label
+from .tasks.base import Setup
+
+
+class Train(NamedTuple):
+    """A network's later runs start from the weights of its run before."""
+
+    stage: str
+    minutes: float
+    preset: str = "default"
+
+    @property
+    def name(self) -> str:
+        return f"train {self.stage}"
+
+
+class Make(NamedTuple):
+    """Work for one process, such as labelling or rendering."""
+
+    name: str
+    work: Callable[[Setup], object]
+
+
+def _label(kind: str) -> Make:
+    return Make(f"label {kind}", lambda setup: label(setup, kind))
+
+
+PRESETS: dict[str, list[Train | Make]] = {
+    "default": [
+        Train("person-parser", 5),
+        _label("people"),
+        _label("bodies"),
+        Train("person-parser", 24),
+        _label("people"),
+        Train("cloth-segmenter", 8),
+        _label("garments"),
+        Train("cloth-segmenter", 21),
+        _label("garments"),
+        Train("seg-warper", 25),
+        Train("gfla-cloth-warper", 25, "flow"),
+        Train("gfla-cloth-warper", 52),
+        Train("superimpose", 42),
+    ],
+    # The paper's three networks, with its losses. It gives no lengths, so these follow ours.
+    "paper": [
+        _label("people"),
+        _label("garments"),
+        Train("cloth-segmenter", 29, "paper"),
+        Train("seg-warper", 25, "paper"),
+        Train("gfla-cloth-warper", 77, "paper"),
+    ],
+}
