@@ -125,7 +125,8 @@ def test_a_garment_on_a_blanket_is_put_on_a_flat_backdrop(try_on):
     cloth = contrast(top) > 2
     blanket = np.random.default_rng(0).normal((150, 120, 90), 6, top.shape).astype(np.uint8)
     photo = np.where(cloth[..., None], top, blanket)
-    flat = completed(try_on.models, Pair(photo, photo, ("inner",), visible=cloth)).garment
+    person = read_picture(EXAMPLE / "person.png").flattened()
+    flat = completed(try_on.models, Pair(person, photo, ("inner",))).garment
     assert not border(contrast(flat)).any()
     assert (flat == top).all(2)[cloth].mean() > 0.8
 

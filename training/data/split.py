@@ -23,8 +23,8 @@ class Sampler:
         kept = np.array([held_out(name) for name in names])
         if kept.all():
             raise TryOnError(
-                f"This stage has nothing to train on ({len(names)} usable, all held out); "
-                "add more photos, and check their labels."
+                f"This stage has nothing to train on: {len(names)} samples are usable, and "
+                f"{kept.sum()} held out; add more photos, and check their labels."
             )
         chances = np.ones(len(names)) if weights is None else np.array(weights, float) + 1e-9
         self.chances = {False: chances * ~kept, True: chances * (kept if kept.any() else 1)}

@@ -43,6 +43,5 @@ def _on_flat_backdrop(models: Models, pair: Pair) -> Pair:
 
 def completed(models: Models, pair: Pair) -> Pair:
     """With one category and a flat backdrop. Photos of nobody, or of no garment, are refused."""
-    if pair.visible is None:
-        parse_person(models, Picture(pair.person))
+    parse_person(models, Picture(pair.person))
     return _on_flat_backdrop(models, _with_category(models, pair))

@@ -49,7 +49,7 @@ def shaped(pair: Pair, framing: Framing) -> Pair:
     visible, parts, keypoints = pair.visible, pair.parts, pair.keypoints
     box, size = framing(pair.person, None if visible is None else visible != _EMPTY)
     if visible is not None:
-        visible = cut(visible, box, size, nearest=True, fill=_EMPTY)
+        visible = cut(visible, box, size, nearest=True)
     if keypoints is not None:
         corner, scale = (box.x, box.y, 0), (size[0] / box.width, size[1] / box.height, 1)
         keypoints = {
@@ -59,5 +59,5 @@ def shaped(pair: Pair, framing: Framing) -> Pair:
     pair = replace(pair, person=cut(pair.person, box, size), visible=visible, keypoints=keypoints)
     box, size = framing(pair.garment, None if parts is None else parts != Part.BACKGROUND)
     if parts is not None:
-        parts = cut(parts, box, size, nearest=True, fill=Part.BACKGROUND)
+        parts = cut(parts, box, size, nearest=True)
     return replace(pair, garment=cut(pair.garment, box, size), parts=parts)
