@@ -27,7 +27,7 @@ EXAMPLE = Path(__file__).parent / "example"
 _DRESSING: dict[str, dict[str, Any]] = {
     "mode": {
         "choices": MODES,
-        "help": "take the old top off or keep it; auto keeps it under coats",
+        "help": "take the old garment off or keep it; auto keeps it under coats",
     },
     "category": {"choices": CATEGORIES, "help": "overrule the detected category"},
     "hem": {"choices": HEMS, "help": "tuck the top in, or let it hang"},
@@ -39,6 +39,7 @@ _DRESSING: dict[str, dict[str, Any]] = {
 _PICTURES = {
     "densepose": "a DensePose picture of the person",
     "garment_mask": "the garment's outline, white on black or black on white",
+    "pick": "a mask that is white on the one to dress, among several people",
     "protect": "a mask that is white where nothing may change",
 }
 
@@ -90,7 +91,7 @@ def _dress(args: argparse.Namespace) -> int:
     try_on, dressed = TryOn(args.weights, args.device), args.person
     for garment in args.garments:
         dressed = try_on(dressed, garment, **_given(args, _DRESSING), **pictures)
-        pictures.pop("densepose", None)
+        pictures = _given(args, ["protect"])
     write_picture(dressed.image, args.output)
     print(f"Wrote {args.output}")
     return 0

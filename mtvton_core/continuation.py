@@ -3,10 +3,12 @@
 import cv2
 import numpy as np
 
-from .framing import SIZE
-from .geometry import Box, cut
+from .geometry import Box, cut, size_of
 from .masks import blur, distance_to, mix, nearest_known, ramp, spread
 from .tensors import to_pixels
+
+_GRAIN = 30
+"""Any stronger detail is a thing, which must not appear twice."""
 
 
 class Continuation:
@@ -28,7 +30,7 @@ class Continuation:
         self.usable = (
             blur(ramp(lands, 0.6, 1), 1) * ramp(lands, 0.3, 0.6) * ramp(distance_to(known), 26, 10)
         )
-        self.jump = jump * np.float32(frame.height / SIZE[1])
+        self.jump = jump * np.float32(frame.height / len(known))
 
     def over(self, tile: Box) -> np.ndarray:
         smooth, jump, usable = (
@@ -40,3 +42,40 @@ class Continuation:
             self.photo, jump, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
         return mix(smooth, mirrored, usable)
+
+
+class Scenery(Continuation):
+    """Deep in a wide hole, the blur is given the grain of the scene beside the figure.
+
+    Ground and walls run across the picture, so that grain is taken from the same rows.
+    """
+
+    def __init__(
+        self, photo: np.ndarray, frame: Box, small: np.ndarray, known: np.ndarray, hole: np.ndarray
+    ) -> None:
+        super().__init__(photo, frame, small, known)
+        self.wanted = (1 - self.usable) * blur(hole, 2)
+        rows = (hole & (self.usable < 0.3)).sum(1) > 3
+        self.pixel, figure = (
+            frame.height / len(known),
+            ~known & frame.overlap(Box.whole(photo), size_of(known)),
+        )
+        columns = np.nonzero(figure[rows])[1]
+        self.reach = 0
+        if len(columns):
+            left, right = np.quantile(columns, (0.002, 0.998))
+            self.reach = round(((right - left) / 2 + 4) * self.pixel)
+            self.middle = round(frame.x + (left + right) / 2 * self.pixel)
+
+    def over(self, tile: Box) -> np.ndarray:
+        colours = super().over(tile)
+        if not self.reach:
+            return colours
+        wanted = cut(self.wanted, tile, tile.size, self.frame)
+        columns = np.arange(tile.size[0]) + round(tile.x)
+        beside = columns + np.where(columns < self.middle, -self.reach, self.reach)
+        wanted *= (beside >= 0) & (beside < self.photo.shape[1])
+        grain = self.photo[tile.slices[0]].take(beside, 1, mode="clip")
+        broad = cv2.blur(grain, (2 * round(6 * self.pixel) + 1,) * 2)
+        grain = cv2.subtract(grain, broad, dtype=cv2.CV_16S).clip(-_GRAIN, _GRAIN)
+        return mix(colours, cv2.add(colours, grain, dtype=cv2.CV_8U), wanted)

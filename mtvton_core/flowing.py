@@ -9,7 +9,8 @@ from PIL import Image
 
 from .framing import SIZE
 from .geometry import Box, Size, cut, size_of
-from .labels import SLEEVE_PARTS, Body, Part
+from .labels import BOTTOMS, SLEEVE_PARTS, TRUNK_PARTS, Body, Part
+from .lace import see_through
 from .masks import among, blur, distance_to, grow, hull, main_pieces, mix, nearest_known, ramp
 from .matting import opacity_of
 from .records import Garment, Layout, Warp
@@ -52,11 +53,16 @@ class Drape(NamedTuple):
     """Over `source`, at the size that it is sampled at: where its pixels are nothing but cloth."""
     parts: list[tuple[np.ndarray, list[_Piece]]]
     """Each part's stretch and pieces, from back to front."""
+    gaps: np.ndarray | None
+    """Like `solid`: where the backdrop shows through lace."""
 
     def colours(self, garment: Garment) -> np.ndarray:
         size = size_of(self.solid)
         continued = cut(garment.cloth, self.source, size, garment.frame)
         texture = mix(continued, _shrunk(garment.photo, self.source, size), self.solid)
+        if self.gaps is not None:  # threads keep none of the backdrop's white
+            threads = cv2.erode(texture, np.ones((2 * (size[1] // 250) + 3,) * 2, np.uint8))
+            texture = mix(texture, threads, ramp(blur(self.gaps, 0.7), 0, 0.2))
         colours = np.zeros((*self.alpha.shape, 3), np.uint8)
         for stretch, pieces in self.parts:
             smooth = _band_limited(texture, stretch)
@@ -75,17 +81,20 @@ def _shrunk(photo: np.ndarray, box: Box, size: Size) -> np.ndarray:
     return np.array(Image.fromarray(crop).resize(size, Image.Resampling.BICUBIC))
 
 
-def _opacity(garment: Garment, box: Box, size: Size) -> np.ndarray:
-    """Of the cloth in the product photo, without its backdrop and its inside."""
+def _opacity(garment: Garment, box: Box, size: Size) -> tuple[np.ndarray, np.ndarray | None]:
+    """Of the cloth in the product photo, without its backdrop and its inside; and its gaps."""
     density = min(garment.chances.shape[0] / garment.span.height, size[1] / box.height)
     coarse = (max(round(box.width * density), 2), max(round(box.height * density), 2))
     found, inside = cv2.split(cut(garment.chances, box, coarse, garment.span, fill=0))
+    gaps = None
     if garment.outline is None:
-        alpha = opacity_of(_shrunk(garment.photo, box, size), found, 1.4)
+        photo = _shrunk(garment.photo, box, size)
+        alpha = opacity_of(photo, found, 1.4)
+        gaps = None if garment.category in BOTTOMS else see_through(photo, found - inside)
     else:
         alpha = _shrunk(garment.outline, box, size) / np.float32(255)
     hidden = blur(inside / np.maximum(found, 0.02) * grow(inside > 0.2, 3), 1.0)
-    return alpha * ramp(cv2.resize(hidden, size), 0.48, 0.36)
+    return alpha * ramp(cv2.resize(hidden, size), 0.48, 0.36), gaps
 
 
 def _stretch(warp: Warp, part: Part) -> np.ndarray:
@@ -102,6 +111,8 @@ def _stretch(warp: Warp, part: Part) -> np.ndarray:
 def _neck_opening(parts: np.ndarray) -> np.ndarray:
     """The product's inside, and the gaps between its straps."""
     torso = parts == Part.TORSO
+    if not torso.any():
+        return grow(parts == Part.INSIDE, 4)
     gaps = hull(torso) & (parts == Part.BACKGROUND)
     gaps[int(np.nonzero(torso)[0].mean()) :] = False
     columns = np.nonzero(torso)[1]
@@ -115,7 +126,7 @@ def _limits(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     cover = layout.parts > 0
     depth = blur(distance_to(~cover) - distance_to(cover), 1.8)
     rows = np.nonzero(layout.body == Body.TORSO)[0]
-    shoulders = grow(layout.body == Body.TORSO, 1)
+    shoulders = grow(layout.body == Body.TORSO, 1) & (layout.parts == Part.TORSO).any()
     shoulders[int(np.quantile(rows, 0.35)) :] = False
     on_body = np.minimum(
         blur(distance_to(~shoulders) - distance_to(shoulders), 1.0), depth + _STRAP_REACH
@@ -140,11 +151,11 @@ def drape(warp: Warp) -> Drape:
     may, must = _limits(layout)
     box = frame.around(may > -1).within(photo_size)
     stretches = {part: _stretch(warp, part) for part in warp.flows}
-    shrink = float(stretches[Part.TORSO].min())
+    shrink = float(stretches[min(stretches)].min())
     shrink = shrink / 1.15 if shrink > 1.5 else 1.0
     source = garment.frame.within(size_of(garment.photo))
     size = (max(round(source.width / shrink), 2), max(round(source.height / shrink), 2))
-    cut_out = _opacity(garment, source, size)
+    cut_out, gaps = _opacity(garment, source, size)
     density = np.divide(size, source.size)
     scale = density * (garment.frame.width, garment.frame.height) / 2
     origin = density * (garment.frame.x - source.x, garment.frame.y - source.y) - 0.5
@@ -158,19 +169,22 @@ def drape(warp: Warp) -> Drape:
         in_frame = flow * np.array(SIZE, np.float32) / 2 - 0.5
         needed = must - 40 * cv2.remap(opening, in_frame, None, cv2.INTER_LINEAR)
         places = (flow * scale + origin).astype(np.float32)
-        # The torso runs on a little under the sleeves, so that no seam opens between them.
-        claim = ramp(own, 0.12, 0.25) if part == Part.TORSO else 4 * (own - 0.5)
+        # A part runs on a little under the next that it touches, so that no seam opens.
+        beneath = part in (*TRUNK_PARTS, Part.LEFT_LEG)
+        claim = ramp(own, 0.12, 0.25) if beneath else 4 * (own - 0.5)
         stretch, pieces = stretches[part] / shrink, []
         outline = _band_limited(cut_out, stretch)
         for tile in frame.around((own > 0.02) & (may > -1)).within(photo_size).tiles():
             full = partial(cut, target=tile, size=tile.size, source=frame)
             allowed = ramp(full(may), -edge, edge)
-            weight = full(claim) if part == Part.TORSO else ramp(full(claim), -edge, edge)
+            weight = full(claim) if beneath else ramp(full(claim), -edge, edge)
             if (allowed * weight).any():
                 piece = _Piece(tile.slices_in(box), full(places), weight)
                 opacity = np.maximum(piece.sample(outline), ramp(full(needed), -edge, edge))
+                if gaps is not None:
+                    opacity *= 1 - piece.sample(gaps).clip(0, 1)
                 alpha[piece.region] = mix(alpha[piece.region], np.minimum(opacity, allowed), weight)
                 pieces.append(piece)
         parts.append((stretch, pieces))
     solid = cv2.erode(ramp(cut_out, 0.6, 1), np.ones((3, 3), np.uint8))  # edges keep a pale rim
-    return Drape(box, alpha, source, solid, parts)
+    return Drape(box, alpha, source, solid, parts, gaps)

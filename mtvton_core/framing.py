@@ -2,23 +2,51 @@
 
 import numpy as np
 
+from .anatomy import SOLE, whole_torso
 from .geometry import Box, cut
-from .labels import BODY_ARMS, DRAWN_PARTS, Body, Part
+from .labels import (
+    BODY_ARMS,
+    BODY_FEET,
+    BOTTOMS,
+    DRAWN_PARTS,
+    SLEEVE_PARTS,
+    TRUNK_PARTS,
+    Body,
+    Part,
+)
 from .masks import among, grow, main_pieces, nearest_known
 
 SIZE = (192, 256)
+_JACKET, _OVERCOAT = 1.3, 2.1
+"""How many times as long as it is wide a torso is, when it ends at the hips and at the shins."""
 
 
-def worn_frame(body: np.ndarray, span: Box) -> Box:
-    """From the chin to the thighs, with both arms, given a body map that covers `span`.
+def worn_frame(body: np.ndarray, span: Box, category: str, parts: np.ndarray) -> Box:
+    """As much of a body, whose map covers `span`, as a product with those parts can reach.
 
-    The torso's width keeps the scale right when the photo ends at the waist.
+    For a top that is from the chin to the thighs, with both arms. The torso's width keeps the
+    scale right when the photo ends at the waist.
     """
-    torso = span.around(main_pieces(body == Body.TORSO, 0.1))
+    torso, feet = whole_torso(body, span), among(body, BODY_FEET)
+    sole = span.around(feet).bottom if feet.any() else torso.y + SOLE * torso.height
+    sole = float(np.clip(sole, torso.y + 1.9 * torso.height, torso.y + 2.7 * torso.height))
+    if category in BOTTOMS:
+        top = torso.y + 0.42 * torso.height
+        return Box(torso.x, top, torso.width, sole + 0.04 * torso.height - top).shaped(SIZE)
     both = span.around(main_pieces(among(body, (Body.TORSO, *BODY_ARMS)), 0.03))
     height = max(1.27 * both.height, 2.5 * torso.width, 1.17 * both.width * SIZE[1] / SIZE[0])
+    top = both.y - 0.07 * height
+    if category != "inner":
+        down, across = np.std(np.nonzero(parts == Part.TORSO), 1) + 1
+        reach = np.interp(down / across, (_JACKET, _OVERCOAT), (0.15, 0.85))
+        height += max(sole - top - height, 0) * (1 if category == "dress" else float(reach))
     width = height * SIZE[0] / SIZE[1]
-    return Box(both.x + (both.width - width) / 2, both.y - 0.07 * height, width, height)
+    return Box(both.x + (both.width - width) / 2, top, width, height)
+
+
+def body_beyond(body: np.ndarray, on_photo: np.ndarray) -> np.ndarray:
+    """Where the photo ends, the body goes on."""
+    return nearest_known(body, grow(on_photo, -2))
 
 
 def product_frame(parts: np.ndarray, span: Box) -> Box:
@@ -33,13 +61,14 @@ def framed_cloth(photo: np.ndarray, frame: Box, parts: np.ndarray) -> np.ndarray
 
 
 def keep_to_product(worn: np.ndarray, parts: np.ndarray) -> np.ndarray:
-    """A worn part that the product lacks, such as a dropped shoulder's sleeve, joins the torso."""
+    """A worn part that the product lacks, such as a dropped shoulder's sleeve, joins the trunk."""
     areas = np.bincount(parts.ravel(), minlength=len(Part))
     lacking = [part for part in DRAWN_PARTS if areas[part] < 0.002 * parts.size]
-    return np.where(among(worn, lacking), np.uint8(Part.TORSO), worn)
+    return np.where(among(worn, lacking), np.uint8(max(TRUNK_PARTS, key=areas.__getitem__)), worn)
 
 
-def hem_level(torso: np.ndarray) -> float:
-    """How far down the frame, from 0 to 1, the torso part ends. It must not be empty."""
-    lowest = len(torso) - torso[::-1].argmax(0)[torso.any(0)]
-    return float(np.quantile(lowest, 0.65)) / len(torso)
+def levels(parts: np.ndarray) -> tuple[float, float]:
+    """How far down the map, from 0 to 1, a garment begins and ends, not counting its sleeves."""
+    trunk = (parts > 0) & ~among(parts, SLEEVE_PARTS)
+    highest, lowest = (rows.argmax(0)[trunk.any(0)] / len(parts) for rows in (trunk, trunk[::-1]))
+    return float(np.quantile(highest, 0.25)), float(np.quantile(1 - lowest, 0.65))

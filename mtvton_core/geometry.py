@@ -56,7 +56,7 @@ class Box:
         """The smallest box around both."""
         x, y = min(self.x, other.x), min(self.y, other.y)
         right = max(self.x + self.width, other.x + other.width)
-        return Box(x, y, right - x, max(self.y + self.height, other.y + other.height) - y)
+        return Box(x, y, right - x, max(self.bottom, other.bottom) - y)
 
     def overlap(self, other: "Box", size: Size) -> np.ndarray:
         """Which pixels of a map of that size over this box have their centres in the other."""
@@ -68,7 +68,7 @@ class Box:
         """The whole pixels of a photo of that size that this box touches."""
         left, top = max(math.floor(self.x), 0), max(math.floor(self.y), 0)
         right = min(math.ceil(self.x + self.width), size[0])
-        bottom = min(math.ceil(self.y + self.height), size[1])
+        bottom = min(math.ceil(self.bottom), size[1])
         return Box(left, top, max(right - left, 0), max(bottom - top, 0))
 
     def tiles(self) -> list["Box"]:
@@ -83,6 +83,10 @@ class Box:
     def slices_in(self, outer: "Box") -> tuple[slice, slice]:
         """Where a box of whole pixels lies in an array that covers `outer`."""
         return Box(self.x - outer.x, self.y - outer.y, self.width, self.height).slices
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
 
     @property
     def size(self) -> Size:
@@ -125,6 +129,8 @@ def cut(
     linear = density[:, None] * (np.array([[cos, -sin], [sin, cos]]) @ step)
     centre = [target.x + target.width / 2 - source.x, target.y + target.height / 2 - source.y]
     shift = density * centre - 0.5 - linear @ (np.array(size) / 2 - 0.5)
+    if nearest:  # OpenCV breaks ties between two pixels differently on one thread and on several
+        shift += 0.0123
     return cv2.warpAffine(
         array,
         np.column_stack([linear, shift]),

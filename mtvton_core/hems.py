@@ -1,16 +1,20 @@
-"""Where a top ends on this person, and how it goes into a waistband."""
+"""Where hems, cuffs and waistbands fall on this person, and how a top goes into a waistband."""
 
 import cv2
 import numpy as np
 
-from .framing import SIZE, hem_level
+from .framing import SIZE, levels
 from .geometry import Box
-from .labels import Body, Part
-from .masks import distance_to, grow, hull
+from .labels import ARMS, BODY_FEET, SLEEVE_PARTS, Body, Part
+from .masks import among, blur, distance_to, grow, hull
 
 _OVERLAP, _LET_DOWN, _TUCK_UP = 0.01, 0.13, 0.22
 """Heights are fractions of the frame, which is about 90 cm tall."""
-_HANGING_SQUASH = 1.04
+_RAISE, _SHOWING = 0.09, 0.04
+"""Fractions of the frame for trousers and skirts, which is about 130 cm tall."""
+_LONG_SLEEVE = 0.98
+"""Of a flat torso's width."""
+_HANGING_SQUASH, _FLATTENING = 1.04, 1.25
 _CROPPED, _WAISTBAND = 0.57, 0.8
 """Shares of the way from neck to crotch. A top that ends above the first is meant to bare the
 midriff; trousers seen above the second are showing their waistband."""
@@ -18,19 +22,20 @@ midriff; trousers seen above the second are showing their waistband."""
 
 def waistline(bottom: np.ndarray, body: np.ndarray) -> float | None:
     """The level below which trousers or a skirt are seen across the body."""
-    columns = bottom.any(0) & ((body == Body.TORSO).sum(0) > 0.15 * SIZE[1])
-    if columns.sum() < 0.08 * SIZE[0]:
+    columns = bottom.any(0) & ((body == Body.TORSO).sum(0) > 0.1 * SIZE[1])
+    if columns.sum() < 0.07 * SIZE[0]:
         return None
     return float(np.quantile(bottom.argmax(0)[columns], 0.6)) / SIZE[1]
 
 
-def hanging_hem(parts: np.ndarray, product: np.ndarray) -> float:
+def hanging_hem(parts: np.ndarray, product: np.ndarray, laid_flat: bool) -> float:
     """Where the hem falls if the worn torso keeps the product's proportions."""
     (rows, columns), (own_rows, own_columns) = (
         np.nonzero(m == Part.TORSO) for m in (parts, product)
     )
-    drop = hem_level(product == Part.TORSO) * SIZE[1] - np.quantile(own_rows, 0.01)
+    drop = levels(product * (product == Part.TORSO))[1] * SIZE[1] - np.quantile(own_rows, 0.01)
     scale = columns.std() / (own_columns.std() + 1) / _HANGING_SQUASH
+    scale *= _FLATTENING if laid_flat else 1
     return float(np.quantile(rows, 0.01) + drop * scale) / SIZE[1]
 
 
@@ -55,6 +60,49 @@ def choose_hem(
     if wanted and hanging > waist:
         return waist, True
     return max(hanging, min(waist + _OVERLAP, hanging + _LET_DOWN)), False
+
+
+def choose_waist(usual: float, old: float | None, style: str) -> tuple[float, bool]:
+    """The level of a new waistband, and whether the top is tucked into it.
+
+    `old` is the level at which the old one is seen. A top that hangs below the usual level goes on
+    hanging. A higher waistband is matched, since what it hides of the top is not known.
+    """
+    if old is None:
+        return usual, style != "loose"
+    level = float(np.clip(old - _OVERLAP, usual - _RAISE, usual))
+    return level, style == "tucked" or (style == "auto" and old < usual + _SHOWING)
+
+
+def trouser_hem(usual: float, product: np.ndarray, body: np.ndarray) -> float:
+    """The network's guess, held to what the product's proportions allow.
+
+    Laid flat, nineteen in twenty shorts are under 1.45 times as long as their hip is wide, and as
+    many long trousers over 1.55 times, whatever the camera's slant.
+    """
+    widths = (product == Part.HIP).sum(1)
+    length = (product > 0).any(1).sum() / np.quantile(widths[widths > 0], 0.8)
+    frame, feet = Box(0, 0, 1, 1), among(body, BODY_FEET)
+    crotch = frame.around(body == Body.TORSO).bottom
+    leg = frame.around(feet).y - crotch if feet.any() else 0.55
+    least = np.interp(length, (1.4, 1.55, 1.8), (0, 0.7, 0.96))
+    most = np.interp(length, (0.55, 1.4, 1.55), (0.16, 0.54, 1.2))
+    return float(np.clip(usual, crotch + least * leg, crotch + most * leg))
+
+
+def to_the_wrists(parts: np.ndarray, product: np.ndarray, body: np.ndarray) -> np.ndarray:
+    """Long sleeves let down to the hands. Flat ones look stubby, and the network stops short."""
+    parts, widths = parts.copy(), (product == Part.TORSO).sum(1)
+    for arm in ARMS:
+        sleeve, worn = cv2.findNonZero((product == arm.sleeve).view(np.uint8)), parts == arm.sleeve
+        if sleeve is None or not worn.any():
+            continue
+        if max(cv2.minAreaRect(sleeve)[1]) > _LONG_SLEEVE * np.median(widths[widths > 0]):
+            limb = grow(among(body, arm.body[:2]), 2) & grow(body == arm.body[1], 12)
+            limb &= ~grow(body == arm.body[2], 1)
+            added = (blur(worn | limb, 2) > 0.45) & grow(limb, 3) & ~among(parts, SLEEVE_PARTS)
+            parts[added] = arm.sleeve
+    return parts
 
 
 def tucked_in(parts: np.ndarray, body: np.ndarray, bottom: np.ndarray, waist: float) -> np.ndarray:

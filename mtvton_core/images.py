@@ -25,6 +25,19 @@ MAX_PIXELS = 160_000_000
 MIN_SIDE = 64
 MAX_SIDE = 32_000
 """OpenCV's resampling addresses pixels with 16 bits."""
+PICTURE_ENDINGS = {
+    ".jpg",
+    ".jpeg",
+    ".jfif",
+    ".png",
+    ".webp",
+    ".avif",
+    ".heic",
+    ".heif",
+    ".tif",
+    ".tiff",
+    ".bmp",
+}
 _UNREADABLE = (OSError, ValueError, SyntaxError, ImageCms.PyCMSError, Image.DecompressionBombError)
 
 

@@ -4,8 +4,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 CATEGORIES = ("inner", "outer", "pants", "skirt", "dress")
-NO_GARMENT = len(CATEGORIES)
-"""The category head's last class: shoes, hats and pictures of nothing."""
+NO_GARMENT, ON_A_PERSON = len(CATEGORIES), len(CATEGORIES) + 1
+"""The category head's last classes: shoes, hats and pictures of nothing; and a dressed person."""
 
 
 class Part(IntEnum):
@@ -83,12 +83,37 @@ ARMS = tuple(
     )
     for side in ("LEFT", "RIGHT")
 )
+
+
+class Leg(NamedTuple):
+    """One side's labels in each set that tells the legs apart."""
+
+    trouser: Part
+    body: tuple[Body, Body, Body]
+    """Thigh, shin and foot."""
+
+
+LEGS = tuple(
+    Leg(Part[f"{side}_LEG"], (Body[f"{side}_THIGH"], Body[f"{side}_SHIN"], Body[f"{side}_FOOT"]))
+    for side in ("LEFT", "RIGHT")
+)
 DRAWN_PARTS = tuple(part for part in Part if part not in (Part.BACKGROUND, Part.INSIDE))
 SLEEVE_PARTS = (Part.LEFT_SLEEVE, Part.RIGHT_SLEEVE)
+LEG_PARTS = (Part.LEFT_LEG, Part.RIGHT_LEG)
+TRUNK_PARTS = (Part.TORSO, Part.HIP, Part.SKIRT)
+BOTTOMS = ("pants", "skirt")
+PARTS_OF = {category: (Part.TORSO, *SLEEVE_PARTS) for category in CATEGORIES} | {
+    "pants": (Part.HIP, *LEG_PARTS),
+    "skirt": (Part.SKIRT,),
+}
+"""The parts that each category can have, its trunk first. A dress's torso runs down to its hem,
+so that one flow carries its print past the waist."""
 
 BODY_HANDS = (Body.LEFT_HAND, Body.RIGHT_HAND)
 BODY_ARMS = (Body.LEFT_UPPER_ARM, Body.RIGHT_UPPER_ARM, Body.LEFT_FOREARM, Body.RIGHT_FOREARM)
 BODY_THIGHS = (Body.LEFT_THIGH, Body.RIGHT_THIGH)
+BODY_LEGS = (*BODY_THIGHS, Body.LEFT_SHIN, Body.RIGHT_SHIN)
+BODY_FEET = (Body.LEFT_FOOT, Body.RIGHT_FOOT)
 
 BARE_ARMS = (Visible.LEFT_ARM, Visible.RIGHT_ARM)
 SKIN = (Visible.FACE, Visible.TRUNK_SKIN, *BARE_ARMS, Visible.LEG_SKIN)

@@ -1,10 +1,21 @@
-"""What stays in front of the new garment: hair, face, hands, crossed arms and a waistband."""
+"""What stays in front of the new garment: hair, face, hands, arms, shoes and other clothes."""
 
 import numpy as np
 
-from .framing import SIZE
-from .geometry import Box, cut
-from .labels import ARMS, BARE_ARMS, BODY_ARMS, BODY_HANDS, SLEEVE_PARTS, WORN_BOTTOM, Body, Visible
+from .anatomy import heights
+from .geometry import Box, cut, size_of
+from .labels import (
+    ARMS,
+    BARE_ARMS,
+    BODY_ARMS,
+    BODY_FEET,
+    BODY_HANDS,
+    BOTTOMS,
+    SLEEVE_PARTS,
+    WORN_BOTTOM,
+    WORN_SLEEVES,
+    Visible,
+)
 from .masks import among, blur, distance_to, grow, main_pieces, nearest_known
 from .matting import Matting
 from .records import Layout
@@ -19,8 +30,7 @@ def free_arms(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
     if not arms.any():
         return free
     limbs = nearest_known(body, arms)
-    torso = np.nonzero(body == Body.TORSO)[0]
-    shoulders = (np.arange(len(body)) < np.quantile(torso, 0.24))[:, None]
+    shoulders = heights(body, Box.whole(body)) < 0.29
     for _, _, sleeve, (upper, fore, hand) in ARMS:
         lower = among(limbs, (fore, hand))
         above_elbow, sleeved = distance_to(lower), worn == sleeve
@@ -34,7 +44,7 @@ def free_arms(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
 def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.ndarray) -> Matting:
     """Over `box`. `worn` is the part map over `frame`, and `arms` is where real arms count."""
     person = layout.person
-    scale = _DETAIL * SIZE[1] / frame.height
+    scale = _DETAIL * len(worn) / frame.height
     size = (max(round(box.width * scale), 2), max(round(box.height * scale), 2))
 
     def chance(*labels: int) -> np.ndarray:
@@ -45,7 +55,12 @@ def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.nd
 
     hair = chance(Visible.HAIR)
     front = hair + chance(Visible.FACE, Visible.HELD) + chance(*BARE_ARMS) * where(arms)
-    if layout.tucked:
+    feet = among(person.framed(person.body, frame, size_of(worn)), BODY_FEET)
+    if feet.any():  # a boot's shaft goes under the hem
+        front += chance(Visible.SHOES, Visible.LEG_SKIN) * where(grow(feet, 3))
+    if layout.garment.category in BOTTOMS:
+        front += chance(Visible.OUTER, *WORN_SLEEVES, *([] if layout.tucked else [Visible.INNER]))
+    elif layout.tucked:
         bottom = chance(*WORN_BOTTOM)
         sleeves = among(worn, SLEEVE_PARTS)
         front += bottom * grow(main_pieces(bottom > 0.5, 0.2), 3) * where(~grow(sleeves, 1))

@@ -1,14 +1,47 @@
-"""Corrections to a top's part map, H x W x `Part` chances, from what is true of every top."""
+"""Corrections to a product's part map, H x W x `Part` chances, from what is true of clothes."""
+
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
 from .geometry import Box
-from .labels import SLEEVE_PARTS, Part
-from .masks import among, blur, grow
+from .labels import DRAWN_PARTS, LEG_PARTS, PARTS_OF, SLEEVE_PARTS, Part
+from .masks import among, blur, grow, main_pieces, nearest_known
 
+BRIEF_LEGS = 0.6
+"""Shorts whose legs are less than this share of their hip can be flowed in one piece."""
 _COLLAR, _KEYHOLE = 0.06, 0.17
 """As shares of the garment's height: how tall a collar's back may be, and how low a keyhole."""
+
+
+def only_parts(chances: np.ndarray, parts: Sequence[Part]) -> np.ndarray:
+    """What was taken for a part of another category goes to the first of these, the trunk."""
+    foreign = [part for part in DRAWN_PARTS if part not in parts]
+    chances = chances.copy()
+    chances[..., parts[0]] += chances[..., foreign].sum(2)
+    chances[..., foreign] = 0
+    return chances
+
+
+def level_hip(chances: np.ndarray) -> np.ndarray:
+    """Trousers with a straight line between the hip and the legs, as the warpers know them."""
+    labels = chances.argmax(2).astype(np.uint8)
+    legs, own = among(labels, LEG_PARTS), list(PARTS_OF["pants"])
+    if legs.sum() <= BRIEF_LEGS / 2 * (labels == Part.HIP).sum():
+        return only_parts(chances, [Part.HIP])
+    cloth = chances[..., own].sum(2)
+    above = np.cumsum(cloth.sum(1))[:, None] < chances[..., Part.HIP].sum()
+    parts = np.where(above, Part.HIP, nearest_known(labels, legs))
+    chances = chances.copy()
+    chances[..., own] = cloth[..., None] * (parts[..., None] == own)
+    return chances
+
+
+def open_fronted(chances: np.ndarray) -> bool:
+    """Whether the inside shows nearly all the way down: such a garment is worn over another."""
+    labels = chances.argmax(2)
+    return bool((labels == Part.INSIDE).any(1).sum() > 0.8 * (labels == Part.TORSO).any(1).sum())
 
 
 def solid_torso(chances: np.ndarray) -> np.ndarray:
@@ -24,14 +57,28 @@ def solid_torso(chances: np.ndarray) -> np.ndarray:
     return chances + share * (np.eye(len(Part), dtype=np.float32)[Part.TORSO] - chances)
 
 
-def without_back_collar(chances: np.ndarray) -> np.ndarray:
-    """What lies just above the neck's opening is the collar's back, which the neck will hide."""
+def _hood(labels: np.ndarray) -> np.ndarray:
+    """H x 1: the rows that rise further above the shoulders than any collar."""
+    widths, rows = (labels > 0).sum(1), np.arange(len(labels))[:, None]
+    chest = np.quantile((labels == Part.TORSO).sum(1)[widths > 0], 0.7)
+    shoulders, top = np.argmax(widths > 0.75 * chest), np.argmax(widths > 0)
+    return (rows < shoulders - 0.15 * chest) & (shoulders - top > 0.33 * chest)
+
+
+def without_back_collar(chances: np.ndarray, category: str) -> np.ndarray:
+    """What lies just above an opening is the back of a collar or waistband, hidden like a hood."""
     cloth = chances[..., Part.BACKGROUND] < 0.5
     inside = grow(grow(chances[..., Part.INSIDE] > 0.5, -1), 1)
     depth = np.cumsum(cloth, 0)
     rim = inside & (depth < _COLLAR * cloth.any(1).sum())
     above = np.maximum.accumulate(rim[::-1], 0)[::-1]
     above[int(np.nonzero(cloth)[0].mean()) :] = False
+    labels = chances.argmax(2).astype(np.uint8)
+    if category == "outer" or among(labels, SLEEVE_PARTS).sum() > 0.1 * cloth.sum():  # not straps
+        above |= _hood(labels)
+    drawn = among(labels, DRAWN_PARTS) & ~above
+    islands = drawn & ~main_pieces(drawn, 0.03)  # a label or a pattern on the back
+    above |= grow(islands & main_pieces(islands, 0, holding=grow(inside, 2)), 2)
     behind = blur(above, 1)[..., None]
     moved = chances[..., 1 : Part.INSIDE] * behind
     inner = chances[..., Part.INSIDE :] + moved.sum(2, keepdims=True)

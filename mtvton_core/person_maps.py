@@ -12,31 +12,77 @@ from .records import Person
 
 _WISPS = 36
 """How far into the hair, in the maps' pixels, the top may show between strands."""
+_HALF_HEARTED = 0.2
 
 
-def unmix_hair(person: Person) -> Person:
-    """Where thin hair lies on the top, pixels of the top's colours are top, and must go with it."""
-    hair, top = person.visible == Visible.HAIR, among(person.visible, WORN_TOP)
-    clothed = grow((person.body > Body.HEAD) & hull(top) | top, 4)
-    samples = hair & ~grow(clothed, 4), grow(top, -2) & (distance_to(hair) < _WISPS)
-    if min(sample.sum() for sample in samples) < 100:
-        return person
-    lab = cv2.cvtColor(cut(person.photo, person.span, size_of(hair)), cv2.COLOR_RGB2LAB)
+def one_person(body: np.ndarray, seen: np.ndarray, holding: np.ndarray | None) -> np.ndarray:
+    """The pixels of the largest figure, or of the one with the most under `holding`.
+
+    People who touch are parted half way between their heads.
+    """
+    figure = main_pieces(grow(body > 0, 3), holding=holding)
+    heads = main_pieces(grow(figure & (body == Body.HEAD), -1), 0.3)
+    count, _, bounds, middles = cv2.connectedComponentsWithStats(heads.view(np.uint8))
+    columns = np.ones(body.shape[1], bool)
+    if count > 2 and np.ptp(middles[1:, 0]) > 1.5 * bounds[1:, cv2.CC_STAT_WIDTH].max():
+        owner = np.abs(np.arange(body.shape[1]) - middles[1:, :1]).argmin(0)
+        mass = (figure if holding is None else figure & holding).sum(0)
+        columns = owner == np.bincount(owner, mass).argmax()
+    strangers = (body > 0) & ~figure & main_pieces(grow(body > 0, 3), 0.1)
+    someone = grow(seen | figure, 3) & columns & ~strangers
+    return main_pieces(someone, holding=figure)
+
+
+def _like_cloth(person: Person, other: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
+    """From 0 to 1, how surely each pixel has the colours of one sample and not of the other."""
+    if min(other.sum(), cloth.sum()) < 100:
+        return 0.0
+    lab = cv2.cvtColor(cut(person.photo, person.span, size_of(cloth)), cv2.COLOR_RGB2LAB)
     bins = (*((lab[..., axis].clip(64, 191) - 64) // 4 for axis in (1, 2)), lab[..., 0] // 16)
-    of_hair, of_top = counts = np.zeros((2, 32, 32, 16), np.float32)
-    for count, sample in zip(counts, samples, strict=True):
+    of_other, of_cloth = counts = np.zeros((2, 32, 32, 16), np.float32)
+    for count, sample in zip(counts, (other, cloth), strict=True):
         np.add.at(count, tuple(axis[sample] for axis in bins), 1 / sample.sum())
-    shaded = np.maximum.accumulate(of_top[..., ::-1], 2)[..., ::-1]  # under hair it is darker
-    odds = np.log((blur(of_top + shaded / 2, 0.7) + 5e-4) / (blur(of_hair, 0.5) + 5e-4))[bins]
-    moved = (
-        ramp(blur(odds, 0.7), 0.7, 2.2)
-        * blur(clothed, 1.5)
-        * ramp(distance_to(top), _WISPS, _WISPS / 2)
+    shaded = np.maximum.accumulate(of_cloth[..., ::-1], 2)[..., ::-1]  # it may be darker there
+    odds = np.log((blur(of_cloth + shaded / 2, 0.7) + 5e-4) / (blur(of_other, 0.5) + 5e-4))[bins]
+    # A blend of the two is in neither sample, but shows in its hue if the cloth's is strong.
+    hues = lab[..., 1:].astype(np.float32)
+    own, theirs = (np.median(hues[sample][::3], 0) for sample in (other, cloth))
+    gap = float(np.linalg.norm(theirs - own))
+    tint = cv2.transform(
+        hues, np.append(theirs - own, own @ (own - theirs))[None] / max(gap, 1) ** 2
     )
-    moved *= person.chances[..., Visible.HAIR]
-    chances = person.chances.copy()
-    chances[..., Visible.HAIR] -= moved
-    chances[..., Visible.INNER] += moved
+    return np.maximum(ramp(blur(odds, 0.7), 0.7, 2.2), ramp(tint, 0.25, 0.5) * (gap > 25))
+
+
+def unmix(person: Person) -> Person:
+    """Pixels of a garment's colours between wisps of hair, or on a shoe, go with the garment.
+
+    A dress that the parser takes in patches for a coat is made whole.
+    """
+    visible, chances = person.visible, person.chances.copy()
+
+    def move(share: np.ndarray | float, source: Visible, target: Visible) -> None:
+        moved = share * chances[..., source]
+        chances[..., source] -= moved
+        chances[..., target] += moved
+
+    hair, top = visible == Visible.HAIR, among(visible, WORN_TOP)
+    clothed = grow((person.body > Body.HEAD) & hull(top) | top, 4)
+    like = _like_cloth(
+        person, hair & ~grow(clothed, 4), grow(top, -2) & (distance_to(hair) < _WISPS)
+    )
+    near = blur(clothed, 1.5) * ramp(distance_to(top), _WISPS, _WISPS / 2)
+    move(like * near, Visible.HAIR, Visible.INNER)
+    jacket = visible == Visible.OUTER
+    if jacket.any() and person.chances[jacket, Visible.DRESS].mean() > _HALF_HEARTED:
+        move(1.0, Visible.OUTER, Visible.DRESS)
+    shoes, pants = visible == Visible.SHOES, visible == Visible.PANTS
+    if shoes.any() and pants.any():
+        from_hem = distance_to(pants)
+        like = _like_cloth(
+            person, shoes & (from_hem > 10), grow(pants, -2) & (distance_to(shoes) < _WISPS)
+        )
+        move(like * ramp(from_hem, 10, 7), Visible.SHOES, Visible.PANTS)
     return replace(person, chances=chances)
 
 

@@ -75,7 +75,7 @@ class TryOn:
         """Dress the person in the garment. An earlier result as `person` adds a layer to it.
 
         Keywords: mode, category, hem, length, looseness, nudge, refinement, densepose,
-        garment_mask and protect.
+        garment_mask, pick and protect.
         """
         return self._fitting(person, garment, **keywords).result
 
@@ -93,20 +93,24 @@ class TryOn:
         densepose: Source | None = None,
         garment_mask: Source | None = None,
         protect: Source | None = None,
+        pick: Source | None = None,
         **keywords: Any,
     ) -> Fitting:
         options, product = Options.of(**keywords), read_picture(garment, "garment photo")
         if garment_mask is not None:
             product = product.outlined(read_picture(garment_mask, "garment mask").as_mask())
-        spared = None if protect is None else read_picture(protect, "mask").as_mask()
+        spared, picked = (
+            None if mask is None else read_picture(mask, "mask").as_mask()
+            for mask in (protect, pick)
+        )
         if not isinstance(person, Result):
             body = None if densepose is None else read_picture(densepose, "DensePose picture")
-            wearer = parse_person(self.models, read_picture(person, "person photo"), body)
-        elif densepose is None:
+            wearer = parse_person(self.models, read_picture(person, "person photo"), body, picked)
+        elif densepose is None and pick is None:
             wearer = person.person
         else:
             raise TryOnError(
-                "A result has its body map already; give densepose with the first layer."
+                "A result is analysed already; give densepose and pick with the first layer."
             )
-        top = segment_cloth(self.models, product, options.category)
-        return options.fitting(self.models, wearer, top, spared)
+        analysed = segment_cloth(self.models, product, options.category)
+        return options.fitting(self.models, wearer, analysed, spared)

@@ -1,31 +1,36 @@
-"""The photo without the old top, as it is beneath and beside the new garment."""
+"""The photo without the old clothes, as it is beneath and beside the new garment."""
 
 from functools import cache, partial
 
 import cv2
 import numpy as np
 
-from .continuation import Continuation
-from .framing import SIZE
+from .anatomy import heights
+from .continuation import Continuation, Scenery
 from .geometry import TILE, Box, cut, size_of
 from .labels import (
     BODY_ARMS,
     BODY_HANDS,
-    BODY_THIGHS,
+    BODY_LEGS,
+    LEG_PARTS,
+    LEGS,
     SKIN,
     WORN_BOTTOM,
     Body,
+    Part,
     Visible,
 )
-from .layering import UNCHANGED
-from .masks import among, blur, distance_to, grow, main_pieces, mix, ramp, spread
+from .layering import REMNANT, UNCHANGED
+from .masks import among, blur, distance_to, grow, main_pieces, mix, nearest_known, ramp, spread
 from .models import Models
 from .networks.rebuilder import HOLE, Beneath
 from .records import Person
-from .removal import kept_labels
 from .tensors import to_array, to_pixels
 
 _GRAIN = 1.3
+_RIM = np.array([0.24, 0.29, 0.31], np.float32)
+"""Shade on skin is warm, since red light travels furthest under it."""
+_LOWER = (Part.HIP, *LEG_PARTS, Part.SKIRT)
 
 
 def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarray:
@@ -37,18 +42,37 @@ def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarra
     return painted + spread(np.clip(photo - painted, -30, 30), rim) * fading
 
 
-def _keep_to_body(logits: np.ndarray, front: np.ndarray, body: np.ndarray, trousers: bool) -> None:
-    """Overrule the network, in place, where the body map leaves no doubt."""
+def _rounded(painted: np.ndarray, body: np.ndarray, skin: np.ndarray) -> np.ndarray:
+    """Legs with darker rims, which part two that touch: the network paints them rather flat."""
+    legs = [among(body, leg.body[:2]) for leg in LEGS]
+    if not (skin & legs[0]).any() or not legs[1].any():
+        return painted
+    left = nearest_known(legs[0], legs[0] | legs[1])
+    depth = np.where(left, distance_to(~(skin & left)), distance_to(~(skin & ~left)))
+    rim = blur(np.exp(-depth / 2.6), 0.7) * blur(grow(legs[0] | legs[1], 3), 2)
+    return painted * (1 - rim[..., None] * _RIM)
+
+
+def _keep_to_body(
+    logits: np.ndarray, front: np.ndarray, body: np.ndarray, trousers: np.ndarray
+) -> None:
+    """Overrule the network, in place, where the body map and the trousers kept leave no doubt."""
     arms = among(body, (*BODY_ARMS, *BODY_HANDS))
     wrists = grow(among(body, BODY_HANDS), 10) & arms
     sure = cv2.resize(blur(grow(arms, -3) | wrists & grow(arms, -1), 1.8), size_of(logits))
     shortfall = np.maximum(logits.max(2) + 2 - logits[..., Beneath.SKIN], 0)
     logits[..., Beneath.SKIN] += 1.3 * sure * shortfall
     front[..., 0] += 1.3 * sure * np.maximum(2 - front[..., 0], 0)
-    trunk = grow(among(body, (Body.TORSO, *BODY_THIGHS)), -4)
+    trunk = grow(among(body, (Body.TORSO, *BODY_LEGS)), -4)
     logits[..., Beneath.BACKGROUND] -= 12 * cv2.resize(blur(trunk, 1.5), size_of(logits))
-    chest = np.quantile(np.nonzero(body == Body.TORSO)[0], 0.4) * len(logits) / len(body)
-    logits[: round(chest) if trousers else None, :, Beneath.BOTTOM] -= 20
+    level = heights(body, Box.whole(body))
+    logits[(level[::2, 0] < 0.43) | ~trousers.any(), :, Beneath.BOTTOM] -= 20
+    # Under a long coat the trousers go on up to the waist.
+    hem = level[np.flatnonzero(trousers.any(1))[-1]] if trousers.any() else 0
+    clad = grow(among(body, (Body.TORSO, *BODY_LEGS)), 2) & ~grow(arms, 1)
+    clad = cv2.resize(blur(clad & (level > 0.82) & (level < hem), 1), size_of(logits))
+    lead = logits[..., Beneath.SKIN] - logits[..., Beneath.BOTTOM]
+    logits[..., Beneath.BOTTOM] += clad * np.maximum(lead + 6, 0)
 
 
 def _distances(margin: np.ndarray) -> np.ndarray:
@@ -63,49 +87,67 @@ def _grain() -> np.ndarray:
     return noise.round().astype(np.int8).repeat(3, 2)
 
 
-class Rebuilding:
-    """`top` is `old_top`'s mask, and `worn` the new garment's part map over `frame`."""
+class Clearing:
+    """The background continued over a hole, which is a mask over `frame`."""
 
-    def __init__(
-        self, models: Models, person: Person, top: np.ndarray, frame: Box, worn: np.ndarray
-    ) -> None:
-        self._photo, self._frame = person.photo, frame
-        kept = kept_labels(person, top, frame, worn)
-        photo, body = cut(person.photo, frame, SIZE), person.framed(person.body, frame, SIZE)
-        outputs = models.run(models.rebuilder, photo, kept, body, worn)
-        logits, front, painted = (to_array(output[0]) for output in outputs)
-        trousers = among(kept, WORN_BOTTOM)
-        backdrop = (kept == Visible.BACKGROUND) & frame.overlap(Box.whole(person.photo), SIZE)
-        _keep_to_body(logits, front, body, bool(trousers.any()))
-        logits = cv2.resize(blur(logits, 0.9), SIZE, interpolation=cv2.INTER_CUBIC)
-        background, skin, bottom = cv2.split(logits)
-        self.beneath = np.where(kept == HOLE, logits.argmax(2), UNCHANGED).astype(np.uint8)
+    def __init__(self, person: Person, hole: np.ndarray, frame: Box) -> None:
+        self._photo, self._frame, size = person.photo, frame, size_of(hole)
+        self._small, self._hole = cut(person.photo, frame, size), blur(hole, 0.9)
+        backdrop = (person.framed(person.visible, frame, size) == Visible.BACKGROUND) & ~hole
+        backdrop &= frame.overlap(Box.whole(person.photo), size)
+        self._backdrop = Scenery(person.photo, frame, self._small, grow(backdrop, -3), hole)
+        self.beneath = np.where(hole, Beneath.BACKGROUND, UNCHANGED).astype(np.uint8)
         """`Beneath` labels over the frame, where the photo is rebuilt."""
-        self._hole = blur(kept == HOLE, 0.9)
-        margins = (
-            skin - np.maximum(background, bottom),
-            bottom - background,
-            cv2.resize(front, SIZE),
-        )
-        self._edges = [_distances(margin) for margin in margins]
-        self._skin = to_pixels(_skin(photo, kept, 255 * painted) / 255)
-        self._backdrop, self._trousers = (
-            Continuation(person.photo, frame, photo, known)
-            for known in (grow(backdrop, -3), grow(main_pieces(trousers, 0.05), -1))
-        )
+
+    def _paint(self, tile: Box) -> tuple[np.ndarray, np.ndarray | float]:
+        return self._backdrop.over(tile), 0.0
 
     def over(self, tile: Box) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The rebuilt photo, how far it is rebuilt, and where a rebuilt arm is before the torso."""
-        full = partial(cut, target=tile, size=tile.size, source=self._frame)
-        original, alpha = self._photo[tile.slices], ramp(full(self._hole), 0.08, 0.6)
+        original = self._photo[tile.slices]
+        alpha = ramp(cut(self._hole, tile, tile.size, self._frame), 0.08, 0.6)
         if not alpha.any():
             return original, alpha, alpha
-        soft = max(1.1 * SIZE[1] / self._frame.height, 0.25)
+        colours, arms = self._paint(tile)
+        return mix(original, colours, alpha), alpha, arms * alpha
+
+
+class Rebuilding(Clearing):
+    """The body too. `kept` is from `kept_labels`, and `worn` the new garment's part map."""
+
+    def __init__(
+        self, models: Models, person: Person, kept: np.ndarray, frame: Box, worn: np.ndarray
+    ) -> None:
+        super().__init__(person, kept == HOLE, frame)
+        photo, size = self._small, size_of(kept)
+        body, trousers = person.framed(person.body, frame, size), among(kept, WORN_BOTTOM)
+        outputs = models.run(models.rebuilder, photo, kept, body, worn)
+        logits, front, painted = (to_array(output[0]) for output in outputs)
+        _keep_to_body(logits, front, body, trousers & ~among(worn, _LOWER).any())
+        logits = cv2.resize(blur(logits, 0.9), size, interpolation=cv2.INTER_CUBIC)
+        background, skin, bottom = cv2.split(logits)
+        self.beneath = np.where(kept == HOLE, logits.argmax(2), UNCHANGED).astype(np.uint8)
+        self.beneath[kept == Visible.SKIRT] = REMNANT
+        margins = (
+            skin - np.maximum(background, bottom),
+            bottom - background,
+            cv2.resize(front, size),
+        )
+        self._edges = [_distances(margin) for margin in margins]
+        painted = _rounded(painted, body, (margins[0] > 0) | (kept == Visible.LEG_SKIN))
+        self._skin = to_pixels(_skin(photo, kept, 255 * painted) / 255)
+        self._trousers = Continuation(
+            person.photo, frame, photo, grow(main_pieces(trousers, 0.05), -1)
+        )
+
+    def _paint(self, tile: Box) -> tuple[np.ndarray, np.ndarray | float]:
+        full = partial(cut, target=tile, size=tile.size, source=self._frame)
+        soft = max(1.1 * len(self._hole) / self._frame.height, 0.25)
         skin, bottom, front = (ramp(full(edge), -soft, soft) for edge in self._edges)
         colours = self._backdrop.over(tile)
         if bottom.any():
             colours = mix(colours, self._trousers.over(tile), bottom)
         if skin.any():
-            grain = _grain()[: alpha.shape[0], : alpha.shape[1]]
+            grain = _grain()[: skin.shape[0], : skin.shape[1]]
             colours = mix(colours, cv2.add(full(self._skin), grain, dtype=cv2.CV_8U), skin)
-        return mix(original, colours, alpha), alpha, np.minimum(skin, front) * alpha
+        return colours, np.minimum(skin, front)

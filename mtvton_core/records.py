@@ -47,12 +47,14 @@ class Garment:
     category: str
     span: Box
     chances: np.ndarray
-    """H x W x 2, covering `span`: how likely a garment is, and how likely its inside."""
+    """H x W x 2, covering `span`: how likely the garment is seen, and how likely its inside."""
     frame: Box
     parts: np.ndarray
     """`Part` labels, covering `frame`."""
     cloth: np.ndarray
     """The photo, covering `frame`, with the cloth continued over everything else."""
+    laid_flat: bool = False
+    """As in a snapshot. A shop's photo shows a top filled out, and so narrower."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Layout:
     parts: np.ndarray
     """`Part` labels as worn, whole even where hair or arms hide them."""
     tucked: bool
-    """Whether the waistband goes in front of the hem."""
+    """Whether the waistband goes in front of the top's hem, whichever of the two is new."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class Result:
     changed: Image.Image
     """L: where it is 0, `image` equals the input exactly."""
     rebuilt: Image.Image
-    """L: the skin, waistband and background painted where the old garment was."""
+    """L: the skin, waistband and background painted where the old clothes were."""
     category: str
     person: Person
     """The dressed person, already analysed, ready for the next layer."""

@@ -1,63 +1,123 @@
-"""Which of the photo's pixels go with the old top."""
+"""Which of the photo's pixels go with the old clothes. Masks cover the person's span."""
 
 import numpy as np
 
-from .framing import SIZE, hem_level
-from .geometry import Box
+from .anatomy import heights
+from .framing import levels
+from .geometry import Box, Size, cut, size_of
 from .labels import (
     BARE_ARMS,
     BODY_ARMS,
+    BODY_FEET,
     BODY_HANDS,
+    BOTTOMS,
+    LEG_PARTS,
     SLEEVE_PARTS,
     WORN_BOTTOM,
     WORN_SLEEVES,
     WORN_TOP,
     WORN_TORSO,
-    Body,
-    Part,
     Visible,
 )
-from .masks import among, distance_to, grow, main_pieces
+from .masks import among, distance_to, grow, main_pieces, nearest_known
 from .networks.rebuilder import HOLE
 from .records import Layout, Person
 
 _TIGHT_MARGIN, _MARGIN = 1.8, 4.2
 """In the frame's pixels: the old garment's fringe, and that with its shadow and its JPEG halo."""
+_LIKELY = 0.15
 
 
-def old_top(layout: Layout) -> np.ndarray:
-    """Over the person's span, what is to come off.
+def _below(layout: Layout, level: float) -> np.ndarray:
+    """The rows of the person's maps that lie below that level of the layout's frame."""
+    span, count = layout.person.span, len(layout.person.body)
+    rows = span.y + np.arange(count) * span.height / count
+    return (rows > layout.frame.y + level * layout.frame.height)[:, None]
 
-    A dress, or a top with nothing seen below it, stays on under the new hem as a skirt.
-    """
+
+def _old_top(layout: Layout) -> np.ndarray:
+    """A dress, or a top with nothing seen below it, stays on under the new hem as a skirt."""
     person = layout.person
-    torso = person.span.around(person.body == Body.TORSO)
-    hem = layout.frame.y + layout.frame.height * (hem_level(layout.parts == Part.TORSO) - 0.04)
-    waist = max(hem, torso.y + 0.6 * torso.height)
-    rows = person.span.y + np.arange(len(person.body)) * person.span.height / len(person.body)
-    low = (rows > waist)[:, None] & (person.visible > 0)
-    bottom, dress = (among(person.visible, x)[low].sum() for x in (WORN_BOTTOM, [Visible.DRESS]))
+    trunk = heights(person.body, person.span) < 0.6
+    low = _below(layout, levels(layout.parts)[1] - 0.04) & ~trunk
+    bottom, dress, torso = (
+        (among(person.visible, labels) & low).sum()
+        for labels in (WORN_BOTTOM, [Visible.DRESS], WORN_TORSO)
+    )
     # Low down, where a skirt may pass for the top, leaving a fringe is the lesser fault.
-    doubt = person.chance(WORN_BOTTOM) * (rows > waist)[:, None]
-    top = person.chance(WORN_TOP) > 0.15
-    top &= grow(top & (doubt < 0.04), 3)
-    if dress > bottom or bottom < 0.3 * among(person.visible, WORN_TORSO)[low].sum():
-        top &= (rows <= waist)[:, None] | grow(among(person.visible, WORN_SLEEVES), 2)
-    upper = (rows < torso.y + 0.6 * torso.height)[:, None] | among(person.body, BODY_ARMS)
+    top = person.chance(WORN_TOP) > _LIKELY
+    top &= grow(top & (person.chance(WORN_BOTTOM) * low < 0.04), 3)
+    if dress > bottom or bottom < 0.3 * torso:
+        jacket = [Visible.OUTER] if dress > 0.4 * torso else []  # over a dress it comes off whole
+        top &= ~low | grow(among(person.visible, (*WORN_SLEEVES, *jacket)), 2)
+    upper = trunk | among(person.body, BODY_ARMS)
     return top & main_pieces(grow(top, 2), 0.001, holding=top & upper)
 
 
-def kept_labels(person: Person, top: np.ndarray, frame: Box, worn: np.ndarray) -> np.ndarray:
+def in_tights(photo: np.ndarray, visible: np.ndarray) -> bool:
+    """Legs much darker than the face are not bare, and rebuilt skin could not join them."""
+    legs, face = (photo[..., 0][visible == label] for label in (Visible.LEG_SKIN, Visible.FACE))
+    return bool(len(legs) and len(face) and np.median(legs) < 0.5 * np.quantile(face, 0.6))
+
+
+def _tights(person: Person) -> np.ndarray:
+    photo = cut(person.photo, person.span, size_of(person.body), nearest=True)
+    return grow(person.visible == Visible.LEG_SKIN, 1) & in_tights(photo, person.visible)
+
+
+def _old_bottom(layout: Layout) -> np.ndarray:
+    """With whatever a new waistband tucks in: a top's tail, or the skirt of a dress."""
+    person = layout.person
+    under = person.chance([Visible.DRESS, Visible.INNER] if layout.tucked else [Visible.DRESS])
+    low = _below(layout, levels(layout.parts)[0] + 0.012)
+    old = (person.chance(WORN_BOTTOM) + under * low > _LIKELY) | _tights(person)
+    old &= heights(person.body, person.span) > 0.5
+    old &= ~among(person.visible, (Visible.OUTER, *WORN_SLEEVES, Visible.SHOES, Visible.HELD))
+    old &= (person.visible != Visible.INNER) | (low & layout.tucked)
+    return old & main_pieces(grow(old, 2), 0.01)
+
+
+def old_clothes(layout: Layout) -> np.ndarray:
+    """What the new garment replaces."""
+    person, category = layout.person, layout.garment.category
+    if category == "dress":
+        return (person.chance((*WORN_TOP, *WORN_BOTTOM)) > _LIKELY) | _tights(person)
+    return _old_bottom(layout) if category in BOTTOMS else _old_top(layout)
+
+
+def bulges(layout: Layout) -> np.ndarray:
+    """The clothes that would stick out beside a new outer layer, where it covers the body."""
+    person = layout.person
+    cover = cut(layout.parts, person.span, size_of(person.body), layout.frame, nearest=True, fill=0)
+    covered = nearest_known(grow(cover > 0, 2), grow(person.body > 0, -1))
+    clothes = person.chance((*WORN_TOP, *WORN_BOTTOM)) > _LIKELY
+    return clothes & covered & ~grow(person.body > 0, -1)
+
+
+def cleared(person: Person, gone: np.ndarray, frame: Box, size: Size) -> np.ndarray:
+    """Those bulges over the frame, with their fringe on the background."""
+    old = person.framed(gone.astype(np.float32), frame, size) > 0.3
+    backdrop = person.framed(person.visible, frame, size) == Visible.BACKGROUND
+    return old | backdrop & (distance_to(old) < _MARGIN)
+
+
+def kept_labels(layout: Layout, gone: np.ndarray, frame: Box, worn: np.ndarray) -> np.ndarray:
     """The visible map over the frame, with `HOLE` wherever the photo cannot stay."""
-    visible, body = (person.framed(labels, frame, SIZE) for labels in (person.visible, person.body))
-    old = person.framed(top.astype(np.float32), frame, SIZE) > 0.3
-    visible[among(visible, WORN_TOP) & ~old] = Visible.SKIRT
-    arms, hands = among(visible, BARE_ARMS), among(body, BODY_HANDS)
-    hole = distance_to(old) < np.where(among(visible, WORN_BOTTOM) | hands, _TIGHT_MARGIN, _MARGIN)
-    # Slivers of a bare arm that a new sleeve fails to cover.
-    sleeves = among(worn, SLEEVE_PARTS)
-    beside = arms & ~sleeves & ~hands
-    hole |= grow(beside & ~grow(grow(beside, -3), 5), 2) & grow(sleeves, 6) & ~hands
-    spared = among(visible, (Visible.HAIR, Visible.FACE, Visible.HELD)) | (arms & hands)
+    person, size = layout.person, size_of(worn)
+    visible, body = (person.framed(labels, frame, size) for labels in (person.visible, person.body))
+    old = person.framed(gone.astype(np.float32), frame, size) > 0.3
+    spared = among(visible, (Visible.HAIR, Visible.FACE, Visible.HELD, Visible.SHOES))
+    if layout.garment.category in BOTTOMS:
+        spared |= among(visible, (*WORN_TOP, *BARE_ARMS))
+    else:
+        visible[among(visible, WORN_TOP) & ~old] = Visible.SKIRT
+    ends = among(body, (*BODY_HANDS, *BODY_FEET))
+    hole = distance_to(old) < np.where(among(visible, WORN_BOTTOM) | ends, _TIGHT_MARGIN, _MARGIN)
+    for skin, parts in ((BARE_ARMS, SLEEVE_PARTS), ([Visible.LEG_SKIN], LEG_PARTS)):
+        # Slivers of a bare limb that the new cloth fails to cover.
+        limbs, cloth = among(visible, skin), among(worn, parts)
+        beside = limbs & ~cloth & ~ends
+        hole |= grow(beside & ~grow(grow(beside, -3), 5), 2) & grow(cloth, 6) & ~ends
+        spared |= limbs & ends
     visible[hole & ~spared | old] = HOLE
     return visible

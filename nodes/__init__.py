@@ -5,6 +5,7 @@ from comfy_api.latest import ComfyExtension, io
 from . import host
 from .cloth_segmenter import ClothSegmenter
 from .gfla_cloth_warper import GFLAClothWarper
+from .load_photo import LoadPhoto
 from .loader import Loader
 from .logo_refiner import LogoRefiner
 from .person_mask import PersonMask
@@ -27,4 +28,5 @@ class Extension(ComfyExtension):
             LogoRefiner,
             Superimpose,
             PersonMask,
+            LoadPhoto,
         ]

@@ -10,7 +10,7 @@ from .batches import each
 from .convert import read_images, read_masks, to_tensor
 from .host import Managed
 
-PHOTO_TOOLTIP = "One top or jacket from the front, laid flat or on a hanger."
+PHOTO_TOOLTIP = "One garment from the front: laid flat, on a hanger or on a person."
 
 
 def segment_garments(
@@ -31,7 +31,7 @@ class ClothSegmenter(io.ComfyNode):
             node_id="MTVTON_ClothSegmenter",
             display_name="MT-VTON Cloth Segmenter",
             category=sockets.STAGES_MENU,
-            description="Finds a product photo's category, outline, torso and sleeves.",
+            description="Finds a product photo's category, outline and parts.",
             inputs=[
                 sockets.models,
                 io.Image.Input("image", tooltip=PHOTO_TOOLTIP),

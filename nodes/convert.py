@@ -10,7 +10,7 @@ from ..mtvton_core.errors import TryOnError
 from ..mtvton_core.images import Picture
 from ..mtvton_core.tensors import to_pixels
 
-_PLACEHOLDER = (64, 64)
+PLACEHOLDER = (64, 64)
 """Load Image gives a blank mask of this size for a file without transparency."""
 
 
@@ -37,7 +37,7 @@ def read_images(images: Tensor) -> list[Picture]:
 
 def read_masks(masks: Tensor | None) -> list[np.ndarray] | None:
     """None if no mask is connected, or only Load Image's stand-in for one."""
-    if masks is None or (masks.shape[-2:] == _PLACEHOLDER and not masks.any()):
+    if masks is None or (masks.shape[-2:] == PLACEHOLDER and not masks.any()):
         return None
     return list(_array(masks.reshape(-1, *masks.shape[-2:])))
 

@@ -1,6 +1,7 @@
 """Every call to ComfyUI's folders, devices and progress bar, which change between releases."""
 
 import logging
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from comfy.model_patcher import ModelPatcher
 from comfy.utils import ProgressBar
 
 from ..mtvton_core.cli import EXAMPLE
+from ..mtvton_core.images import PICTURE_ENDINGS
 from ..mtvton_core.models import Models
 from ..mtvton_core.precision import fast_dtype
 
@@ -35,6 +37,19 @@ def prepare_folders() -> None:
                 shutil.copyfile(picture, copy)
     except OSError as error:
         logger.warning("MT-VTON's templates will open without their example pictures: %s", error)
+
+
+def input_files() -> list[str]:
+    files = Path(folder_paths.get_input_directory()).glob("*.*")
+    return sorted(path.name for path in files if path.suffix.lower() in PICTURE_ENDINGS)
+
+
+def uploaded(name: str) -> Path | None:
+    """The file that an image widget's value names, if it is in one of ComfyUI's picture folders."""
+    path = Path(os.path.abspath(folder_paths.get_annotated_filepath(name)))
+    folders = map(folder_paths.get_directory_by_type, ("input", "output", "temp"))
+    inside = any(path.is_relative_to(os.path.abspath(folder)) for folder in folders)
+    return path if inside and path.is_file() else None
 
 
 def model_folders() -> list[Path]:

@@ -16,11 +16,13 @@ from .person_parser import parse_people
 _analyses: dict[tuple[int, ...], tuple[list[Person], list[weakref.ref]]] = {}
 
 
-def recall_people(models: Managed, photos: Tensor, densepose: Tensor | None) -> list[Person]:
-    sources = [source for source in (models, photos, densepose) if source is not None]
-    key = tuple(map(id, sources))
+def recall_people(
+    models: Managed, photos: Tensor, densepose: Tensor | None, pick: Tensor | None
+) -> list[Person]:
+    key = tuple(map(id, inputs := (models, photos, densepose, pick)))
+    sources = [source for source in inputs if source is not None]
     if key not in _analyses:
-        people = parse_people(models, photos, densepose)
+        people = parse_people(models, photos, densepose, pick)
         watchers = [weakref.ref(source, lambda _: _analyses.pop(key, None)) for source in sources]
         _analyses[key] = people, watchers
     return _analyses[key][0]

@@ -1,7 +1,5 @@
 """The node that cuts the person out."""
 
-from functools import partial
-
 from comfy_api.latest import io
 
 from ..mtvton_core.records import Person
@@ -9,7 +7,6 @@ from ..mtvton_core.silhouette import silhouette
 from . import sockets
 from .batches import each
 from .convert import to_tensor
-from .host import Managed
 
 
 class PersonMask(io.ComfyNode):
@@ -20,7 +17,7 @@ class PersonMask(io.ComfyNode):
             display_name="MT-VTON Person Mask",
             category=sockets.MENU,
             description="Gives a mask of the whole person. Invert it to repaint the background.",
-            inputs=[sockets.models, sockets.person],
+            inputs=[sockets.person],
             outputs=[
                 io.Mask.Output(
                     display_name="mask", tooltip="The person, with all they wear and hold, white."
@@ -29,6 +26,6 @@ class PersonMask(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, models: Managed, person: list[Person]) -> io.NodeOutput:
-        masks = each(partial(silhouette, models.on_device()), person=person)
+    def execute(cls, person: list[Person]) -> io.NodeOutput:
+        masks = each(silhouette, person=person)
         return io.NodeOutput(to_tensor(masks))

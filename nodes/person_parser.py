@@ -9,15 +9,18 @@ from ..mtvton_core.records import Person
 from ..mtvton_core.stages.person_parser import parse_person
 from . import previews, sockets
 from .batches import each
-from .convert import read_images, to_tensor
+from .convert import read_images, read_masks, to_tensor
 from .host import Managed
 
 
-def parse_people(models: Managed, photos: Tensor, densepose: Tensor | None) -> list[Person]:
+def parse_people(
+    models: Managed, photos: Tensor, densepose: Tensor | None, pick: Tensor | None
+) -> list[Person]:
     return each(
         partial(parse_person, models.on_device()),
         person=read_images(photos),
         densepose=None if densepose is None else read_images(densepose),
+        pick=read_masks(pick),
     )
 
 
@@ -35,6 +38,7 @@ class PersonParser(io.ComfyNode):
                     "image", tooltip="Somebody facing the camera, head to hips or more."
                 ),
                 sockets.densepose,
+                sockets.pick,
             ],
             outputs=[
                 sockets.PERSON.Output(display_name="person", tooltip="The analysed person."),
@@ -44,7 +48,11 @@ class PersonParser(io.ComfyNode):
 
     @classmethod
     def execute(
-        cls, models: Managed, image: Tensor, densepose: Tensor | None = None
+        cls,
+        models: Managed,
+        image: Tensor,
+        densepose: Tensor | None = None,
+        pick: Tensor | None = None,
     ) -> io.NodeOutput:
-        people = parse_people(models, image, densepose)
+        people = parse_people(models, image, densepose, pick)
         return io.NodeOutput(people, to_tensor(map(previews.of_person, people)))

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from comfy_api.latest import io
 
+from ..mtvton_core.labels import CATEGORIES
 from ..mtvton_core.records import Result
-from ..mtvton_core.stages.cloth_segmenter import WEARABLE
 from ..mtvton_core.stages.logo_refiner import REFINEMENTS
 from ..mtvton_core.stages.seg_warper import HEMS
 from ..mtvton_core.stages.superimpose import MODES
@@ -32,6 +32,9 @@ densepose = io.Image.Input(
     optional=True,
     tooltip="A DensePose picture of the person photo, Viridis or Parula, to supply the body map.",
 )
+pick = io.Mask.Input(
+    "pick", optional=True, tooltip="White on the one to dress. Without it, the largest is taken."
+)
 garment_mask = io.Mask.Input(
     "garment_mask",
     optional=True,
@@ -45,9 +48,9 @@ mask_marks = io.Combo.Input(
 )
 category = io.Combo.Input(
     "category",
-    options=["auto", *WEARABLE],
+    options=["auto", *CATEGORIES],
     default="auto",
-    tooltip="Inner is a top, and outer a jacket or coat. Auto reads it from the photo.",
+    tooltip="Inner is a top, outer a jacket or coat, and pants include shorts. Auto detects it.",
 )
 hem = io.Combo.Input(
     "hem",
@@ -66,7 +69,7 @@ mode = io.Combo.Input(
     "mode",
     options=list(MODES),
     default="auto",
-    tooltip="Replace takes the old top off, and layer keeps it on. Auto layers only outerwear.",
+    tooltip="Replace takes the old garment off, and layer keeps it. Auto layers only outerwear.",
 )
 protect = io.Mask.Input(
     "protect", optional=True, tooltip="White where the person photo must stay as it is."

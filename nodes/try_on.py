@@ -44,6 +44,7 @@ class TryOn(io.ComfyNode):
                 sockets.garment_mask,
                 sockets.densepose,
                 sockets.protect,
+                sockets.pick,
             ],
             outputs=sockets.result_outputs(),
         )
@@ -61,22 +62,23 @@ class TryOn(io.ComfyNode):
         garment_mask: Tensor | None = None,
         densepose: Tensor | None = None,
         protect: Tensor | None = None,
+        pick: Tensor | None = None,
         **fit: Any,
     ) -> io.NodeOutput:
         protected, wearing = read_masks(protect), Fit(**fit)
         common_count(person=person, garment=garment, protect=protected)  # before the slow part
         if isinstance(person, Tensor):
-            person = recall_people(models, person, densepose)
-        elif densepose is not None:
+            person = recall_people(models, person, densepose, pick)
+        elif densepose is not None or read_masks(pick):
             raise TryOnError(
-                "This person is already analysed, so the DensePose picture would be ignored; "
-                "connect it to the node that takes the person photo."
+                "This person is already analysed, so a DensePose picture or picking mask would be "
+                "ignored; connect it to the node that takes the person photo."
             )
         garments = segment_garments(models, garment, category, garment_mask, mask_marks)
         networks = models.on_device()
         results = each(
-            lambda wearer, top, spared: dress(
-                networks, wearer, top, wearing, refinement, mode, spared
+            lambda wearer, product, spared: dress(
+                networks, wearer, product, wearing, refinement, mode, spared
             ),
             person=person,
             garment=garments,

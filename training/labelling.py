@@ -1,6 +1,8 @@
 """Model-made labels for the photos that came without them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import torch
@@ -11,19 +13,27 @@ from mtvton_core.checkpoints import load_network
 from mtvton_core.densepose import decode_densepose
 from mtvton_core.geometry import Box, cut, size_of
 from mtvton_core.images import read_picture
-from mtvton_core.labels import Body
+from mtvton_core.labels import BARE_ARMS, WORN_SLEEVES, Body, Part, Visible
+from mtvton_core.masks import among
 from mtvton_core.networks.parsers import SIZE, ClothSegmenterNet, PersonParserNet
 from mtvton_core.precision import autocast, fast_dtype
 from mtvton_core.tensors import to_array, to_batch
 
 from .body.draw import draw_body
 from .body.fit import Evidence, fit_bodies
+from .body.joints import joints_of
 from .body.rig import Rig
+from .data.allowed import bits
 from .data.corpus import Corpus
 from .data.features import Features
-from .data.garment_views import phone_hints, product_hints
+from .data.garment_hints import phone_hints, product_hints
+from .data.garment_views import rendered_views
+from .data.rendered import rendered_figures
 from .data.views import View
+from .outlines import fit_read_out, outline
 from .tasks.base import Setup
+
+_LIMBS = (*BARE_ARMS, *WORN_SLEEVES, Visible.PANTS, Visible.LEG_SKIN, Visible.SHOES)
 
 
 def _predictions(
@@ -57,10 +67,29 @@ def label_people(setup: Setup) -> None:
     """Visible maps, which keep to the published labels where there are any, and parsed bodies."""
     corpus = setup.corpus
     network = load_network(PersonParserNet, setup.out)
-    for group, name, photo, (visible, body) in _predictions(setup, network, ("studio", "swap")):
+    groups = ("studio", "swap", "street")
+    for group, name, photo, (visible, body) in _predictions(setup, network, groups):
         sets = corpus.published_visible(group, name)
         corpus.write_label("visible", group, name, _best_allowed(_on_photo(visible, photo), sets))
         corpus.write_label("parsed", group, name, _best_allowed(_on_photo(body, photo), None))
+
+
+def label_outlines(setup: Setup) -> None:
+    """First outlines for the phone photos. They need the rendered garments to learn from."""
+    corpus, features = setup.corpus, Features(setup.out, setup.device)
+    views = list(islice(rendered_views(rendered_figures(setup.out)), 450))
+    if not views:
+        return
+    read_out = fit_read_out(
+        (np.load(features.file(view.image)), view.maps[Part] != bits(Part.BACKGROUND))
+        for view in views
+    )
+    for name in tqdm(corpus.names("phone"), "Outlining", mininterval=5):
+        photo = corpus.photo("phone", name)
+        tokens = np.load(features.file(View(name, photo, {}).framed().image))
+        corpus.write_label(
+            "outline", "phone", name, outline(photo, tokens, read_out).view(np.uint8)
+        )
 
 
 def label_garments(setup: Setup) -> None:
@@ -72,24 +101,43 @@ def label_garments(setup: Setup) -> None:
         corpus.write_label("parts", group, name, _best_allowed(_on_photo(parts, photo), sets))
 
 
-def label_bodies(setup: Setup, together: int = 64) -> None:
-    """Body maps, by fitting Anny to each studio photo and its swap."""
+def _evidence(corpus: Corpus, group: str, name: str) -> Evidence | None:
+    twins = (group, "swap") if group == "studio" else (group,)
+    maps = [made for g in twins if (made := corpus.label("visible", g, name)) is not None]
+    if group == "studio":
+        return Evidence(corpus.keypoints(name), maps) if corpus.has_keypoints(name) else None
+    parsed = corpus.label("parsed", group, name)
+    pose = np.zeros((1, 3)) if parsed is None else joints_of(parsed)
+    return Evidence({"pose": pose}, maps) if (pose[:, 2] > 0).sum() >= 6 else None
+
+
+def label_bodies(setup: Setup, groups: Sequence[str] = ("studio",), together: int = 64) -> None:
+    """Body maps, by fitting Anny to each photo and, if it has one, its swap."""
     corpus, rig = setup.corpus, Rig.from_anny()
-    names = corpus.names("studio")
-    for first in tqdm(range(0, len(names), together), "Fitting bodies"):
-        some = names[first : first + together]
-        maps = [
-            [corpus.label("visible", group, name) for group in ("studio", "swap")] for name in some
-        ]
-        people = [
-            Evidence(corpus.keypoints(name), [visible for visible in both if visible is not None])
-            for name, both in zip(some, maps, strict=True)
-        ]
-        for name, person, vertices in zip(some, people, fit_bodies(rig, people), strict=True):
-            corpus.write_label("body", "studio", name, draw_body(rig, vertices, person))
+    photos = [(group, name) for group in groups for name in corpus.names(group)]
+    for first in tqdm(range(0, len(photos), together), "Fitting bodies"):
+        some = photos[first : first + together]
+        people = {photo: person for photo in some if (person := _evidence(corpus, *photo))}
+        if not people:
+            continue
+        fits = fit_bodies(rig, list(people.values()))
+        placed = fits.project(rig.pose(fits.shape, fits.turns)[1]).numpy()
+        for ((group, name), person), vertices in zip(people.items(), placed, strict=True):
+            body = draw_body(rig, vertices, person)
+            parsed = corpus.label("parsed", group, name)
+            if group == "street" and parsed is not None:  # limbs that show are parsed more exactly
+                limbs = among(person.visible[0], _LIMBS) & (body != Body.TORSO)
+                body = np.where(limbs & (parsed != Body.TORSO), parsed, body)
+            corpus.write_label("body", group, name, body)
 
 
-LABELLERS = {"people": label_people, "bodies": label_bodies, "garments": label_garments}
+LABELLERS: dict[str, Callable[[Setup], None]] = {
+    "people": label_people,
+    "bodies": label_bodies,
+    "street-bodies": partial(label_bodies, groups=["street"]),
+    "outlines": label_outlines,
+    "garments": label_garments,
+}
 
 
 def label(setup: Setup, kind: str, again: bool = True) -> None:

@@ -30,21 +30,32 @@ def _label(kind: str) -> Make:
     return Make(f"label {kind}", lambda setup: label(setup, kind))
 
 
+def _render(setup: Setup) -> None:
+    from .studio.render import render_pairs  # Warp is slow to import
+
+    render_pairs(setup.corpus, setup.out, 2400)
+
+
 PRESETS: dict[str, list[Train | Make]] = {
     "default": [
+        Make("render figures", _render),
         Train("person-parser", 5),
         _label("people"),
         _label("bodies"),
-        Train("person-parser", 24),
+        Train("person-parser", 29),
         _label("people"),
-        Train("cloth-segmenter", 8),
+        _label("street-bodies"),
+        Train("person-parser", 22),
+        _label("people"),
+        _label("outlines"),
+        Train("cloth-segmenter", 11),
         _label("garments"),
-        Train("cloth-segmenter", 21),
+        Train("cloth-segmenter", 52),
         _label("garments"),
-        Train("seg-warper", 25),
-        Train("gfla-cloth-warper", 25, "flow"),
-        Train("gfla-cloth-warper", 52),
-        Train("superimpose", 42),
+        Train("seg-warper", 61),
+        Train("gfla-cloth-warper", 67, "flow"),
+        Train("gfla-cloth-warper", 97),
+        Train("superimpose", 81),
     ],
     # The paper's three networks, with its losses. It gives no lengths, so these follow ours.
     "paper": [

@@ -18,7 +18,7 @@ from .tasks.base import Setup
 
 _LABELS_NEEDED = {
     "person-parser": ("people", "bodies"),
-    "cloth-segmenter": ("people", "garments"),
+    "cloth-segmenter": ("people", "outlines", "garments"),
     "seg-warper": ("people", "garments"),
     "gfla-cloth-warper": ("people", "garments"),
     "superimpose": ("people",),

@@ -1,4 +1,4 @@
-"""GFLA's loss terms for eq. 6, and two that keep a part's flow true to the product's cut."""
+"""GFLA's loss terms for eq. 6, and those that keep a part's flow true to the product's cut."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -100,6 +100,12 @@ def distortion(flow: Tensor) -> Tensor:
     )
     stretch = (ux - vy).square() + (uy + vx).square()
     return stretch / ((ux + vy).square() + (uy - vx).square() + stretch + 0.1)
+
+
+def flow_error(flow: Tensor, truth: Tensor) -> Tensor:
+    """The distance between two flows, as a share of the product frame's height."""
+    half = flow.new_tensor([0.75, 1])[:, None, None] / 2
+    return (((flow - truth) * half).square().sum(1, keepdim=True) + 1e-6).sqrt()
 
 
 def outline_error(distance: Tensor, flow: Tensor, worn: Tensor, weight: Tensor) -> Tensor:

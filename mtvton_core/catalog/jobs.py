@@ -10,20 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import TryOnError
-
-_ENDINGS = {
-    ".jpg",
-    ".jpeg",
-    ".jfif",
-    ".png",
-    ".webp",
-    ".avif",
-    ".heic",
-    ".heif",
-    ".tif",
-    ".tiff",
-    ".bmp",
-}
+from ..images import PICTURE_ENDINGS
 
 
 class Job(NamedTuple):
@@ -54,7 +41,7 @@ def pictures_in(place: Path, output: Path) -> list[Path]:
     found = [
         path
         for path in sorted(place.rglob("*"))
-        if path.suffix.lower() in _ENDINGS
+        if path.suffix.lower() in PICTURE_ENDINGS
         and not path.is_dir()
         and not any(part.startswith(".") for part in path.relative_to(place).parts)
         and not path.resolve().is_relative_to(output)

@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..labels import SLEEVE_PARTS, Body, Part
+from ..labels import LEG_PARTS, SLEEVE_PARTS, TRUNK_PARTS, Body, Part
 from ..tensors import shares
 from .blocks import Decoder, Encoder, join, pixel_centres, zero_conv
 
@@ -58,8 +58,8 @@ def merge(flows: Flows, level: Tensor, worn: Tensor, size: Sequence[int]) -> Ten
     return chosen.new_zeros(len(worn), 2, *size).index_add(0, flows.sample, chosen)
 
 
-def _moments(masks: Tensor, torso: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Each mask's mean, the square root of its covariance, and its end nearest to the neck."""
+def _moments(masks: Tensor, trunks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each mask's mean, the square root of its covariance, and its end by the trunk's top."""
     places = (pixel_centres(masks[:1])[0].flatten(1).T * masks.new_tensor(_ASPECT))[None]
 
     def mean_of(weights: Tensor) -> Tensor:
@@ -67,7 +67,7 @@ def _moments(masks: Tensor, torso: Tensor) -> tuple[Tensor, Tensor, Tensor]:
             min=1e-12
         )
 
-    mass, trunk = masks.flatten(1)[..., None], torso.flatten(1)[..., None]
+    mass, trunk = masks.flatten(1)[..., None], trunks.flatten(1)[..., None]
     mean = mean_of(mass)
     eye = torch.eye(2, device=masks.device)
     spread = (mass * (places - mean)).mT @ (places - mean) / mass.sum(1, keepdim=True) + 1e-4 * eye
@@ -89,18 +89,18 @@ def _inverse(matrix: Tensor) -> Tensor:
 def matching_affine(source: Tensor, target: Tensor, rows: Tensor, part: Tensor) -> Tensor:
     """Rows x 2 x 3: from each worn part onto the product's, matching mean and spread.
 
-    That leaves a rotation free. A sleeve spends it on bringing shoulder to shoulder. A torso
+    That leaves a rotation free. A sleeve or a leg spends it on bringing top to top. A torso
     that is worn much shorter than its product is tucked in, so its end is left out.
     """
     (mean_s, root_s, end_s), (mean_t, root_t, end_t) = (
-        _moments(maps[rows, part][:, None], maps[rows, Part.TORSO][:, None])
+        _moments(maps[rows, part][:, None], maps[:, TRUNK_PARTS].sum(1, keepdim=True)[rows])
         for maps in (source, target)
     )
     whiten = _inverse(root_t)
     # Leaning these directions towards each part's long axis keeps a long sleeve from shearing.
     s, t = (end_s - mean_s) @ root_s, (end_t - mean_t) @ root_t
     angle = torch.atan2(t[:, 0, 0] * s[:, 0, 1] - t[:, 0, 1] * s[:, 0, 0], (s * t).sum((1, 2)))
-    angle = angle * torch.isin(part, part.new_tensor(SLEEVE_PARTS))
+    angle = angle * torch.isin(part, part.new_tensor(SLEEVE_PARTS + LEG_PARTS))
     turn = torch.stack([angle.cos(), -angle.sin(), angle.sin(), angle.cos()], 1).view(-1, 2, 2)
     linear, aspect = root_s @ turn @ whiten, source.new_tensor(_ASPECT)
     excess = 0.85 * (linear[:, 1, 1] - MOST_SQUASH * linear[:, 0, 0]).relu() * (part == Part.TORSO)

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..labels import NO_GARMENT, Body, Part, Visible
+from ..labels import ON_A_PERSON, Body, Part, Visible
 from ..tensors import unit
 from . import dinov2
 from .blocks import Context, Network, Residual, Up, conv, join, pixel_centres, resize
@@ -66,7 +66,7 @@ class ClothSegmenterNet(Network):
             nn.Linear(2 * dinov2.WIDTH, 128),
             nn.GELU(),
             nn.Dropout(0.2),
-            nn.Linear(128, NO_GARMENT + 1),
+            nn.Linear(128, ON_A_PERSON + 1),
         )
 
     def forward(self, image: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..labels import Body, Part
+from ..labels import CATEGORIES, Body, Part
 from ..ops import deform_conv2d
 from ..tensors import shares
 from .blocks import Context, Encoder, Network, Residual, Up, conv, join, pixel_centres, zero_conv
@@ -40,26 +40,31 @@ class SegWarperNet(Network):
         super().__init__(widths=list(widths))
         fine, middle, coarse, top = widths
         self.garment = Encoder(len(Part) + 2, widths, stride=2)
-        self.body = Encoder(len(Body) + 4, widths, stride=2)
+        self.body = Encoder(len(Body) + 6, widths, stride=2)
         self.cut = nn.Sequential(nn.Flatten(), nn.Dropout(0.15), nn.Linear(16 * 12, top))
         self.summary = nn.Sequential(conv(top, 16, kernel=1), nn.AdaptiveAvgPool2d((4, 3)))
+        self.category = nn.Embedding(len(CATEGORIES), top)
+        nn.init.zeros_(self.category.weight)
         self.bottom = nn.Sequential(Context(top), Residual(top))
         self.ups = nn.ModuleList([Up(top, coarse), Up(coarse, middle), Up(middle, fine)])
         self.warps = nn.ModuleList([DeformableWarp(coarse), DeformableWarp(middle)])
         self.blends = nn.ModuleList([Residual(coarse), Residual(middle)])
         self.head = nn.Conv2d(fine, 4 * Part.INSIDE, 3, padding=1)
 
-    def forward(self, parts: Tensor, body: Tensor, hem: Tensor) -> Tensor:
+    def forward(self, parts: Tensor, body: Tensor, levels: Tensor, category: Tensor) -> Tensor:
         """Logits of the parts as worn, at half the maps' size.
 
-        `hem` is where each garment should end (see `hem_level`), or NaN to leave it to the cut.
+        `levels` is B x 2: where each garment should begin and end, from 0 to 1 down the frame, or
+        NaN to leave that to the cut. `category` indexes `CATEGORIES`.
         """
         parts, body = shares(parts, len(Part), 2), shares(body, len(Body), 2)
         centres = pixel_centres(body)
-        below = (8 * (centres[:, 1:] - (2 * hem.view(-1, 1, 1, 1) - 1))).tanh()
+        below = (8 * (centres[:, 1:] - (2 * levels[..., None, None] - 1))).tanh()
+        told = [m for x in below.flip(1).split(1, 1) for m in (x.nan_to_num(), x.isfinite())]
         garments = self.garment(join(parts, centres))
-        bodies = self.body(join(body, centres, below.nan_to_num(), below.isfinite()))
-        x = self.bottom(bodies[3] + self.cut(self.summary(garments[3]))[..., None, None])
+        bodies = self.body(join(body, centres, *told))
+        cut = self.cut(self.summary(garments[3])) + self.category(category)
+        x = self.bottom(bodies[3] + cut[..., None, None])
         for level, up, warp, blend in zip((2, 1), self.ups, self.warps, self.blends, strict=False):
             x = up(x, bodies[level])
             x = blend(x + warp(garments[level], x))

@@ -1,22 +1,25 @@
 """Stage 4.1: a product photo's category and part map."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 
 from ..errors import TryOnError
 from ..framing import SIZE, framed_cloth, product_frame
-from ..geometry import Box, cut
+from ..geometry import Box, cut, size_of
 from ..images import Picture
-from ..labels import CATEGORIES, NO_GARMENT, Part
-from ..masks import grow, main_pieces
+from ..labels import BOTTOMS, CATEGORIES, NO_GARMENT, ON_A_PERSON, PARTS_OF, Part, Visible
+from ..lace import slits
+from ..masks import blur, grow, main_pieces, nearest_known
 from ..models import Models
 from ..networks import parsers
-from ..part_maps import solid_torso, without_back_collar
+from ..part_maps import level_hip, only_parts, open_fronted, solid_torso, without_back_collar
 from ..records import Garment
 from ..tensors import to_array
+from ..worn import seen_parts, shown_category, whole_parts
+from .person_parser import parse_person
 
-WEARABLE = ("inner", "outer")
-"""The categories that the shipped warpers were trained for."""
 SHOP_BACKDROP = 246
 _WORTH_A_CLOSER_LOOK = 1.6
 _INSIDE_BIAS = 0.7
@@ -24,8 +27,8 @@ _INSIDE_BIAS = 0.7
 _LEAST = 0.004
 """The share of the picture that a garment must fill."""
 _NOT_FOUND = (
-    "No garment was found in the garment photo; give one of a single top, from the front, "
-    "laid flat or on a hanger."
+    "No garment was found in the garment photo; give one of a single top, jacket, pair of "
+    "trousers, skirt or dress from the front, since shoes, hats and bags cannot be tried on."
 )
 
 
@@ -34,11 +37,8 @@ def _look(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The chance of each part over the span, with strays removed, and of each category."""
     parts, category = models.parse(models.cloth_segmenter, cut(photo, span, parsers.SIZE))
-    parts = (
-        parts
-        + _INSIDE_BIAS
-        * (torch.arange(len(parts), device=parts.device) == Part.INSIDE)[:, None, None]
-    )
+    inside = torch.arange(len(parts), device=parts.device) == Part.INSIDE
+    parts = parts + _INSIDE_BIAS * inside[:, None, None]
     chances = to_array(parts[1:].softmax(0))
     if outline is None:
         found = 1 - to_array(parts.softmax(0)[:1])[..., 0]
@@ -49,18 +49,67 @@ def _look(
     return np.dstack([1 - found, chances * found[..., None]]), category.softmax(0).cpu().numpy()
 
 
-def _category(chances: np.ndarray, stated: str | None) -> str:
-    if stated is None and chances.argmax() == NO_GARMENT:
+def _garment(
+    photo: np.ndarray,
+    outline: np.ndarray | None,
+    category: str,
+    span: Box,
+    chances: np.ndarray,
+    seen: np.ndarray | None = None,
+) -> Garment:
+    """`seen` is how likely the garment is to show, if parts of it are hidden."""
+    found = 1 - chances[..., Part.BACKGROUND]
+    frame = product_frame(found > 0.5, span)
+    framed = cut(chances[..., 1:], frame, SIZE, span, fill=0)
+    parts = ((framed.argmax(2) + 1) * (framed.sum(2) > 0.5)).astype(np.uint8)
+    if (parts == PARTS_OF[category][0]).mean() < 0.02:
         raise TryOnError(_NOT_FOUND)
-    category = stated or CATEGORIES[chances.argmax()]
-    if category not in WEARABLE:
-        seen = "is" if stated else "looks like"
-        kind = category if category == "pants" else f"a {category}"
+    seen = found if seen is None else seen
+    cloth = framed_cloth(photo, frame, parts * (cut(seen, frame, SIZE, span, fill=0) > 0.4))
+    soft = np.dstack([seen, chances[..., Part.INSIDE]])
+    return Garment(photo, outline, category, span, soft, frame, parts, cloth)
+
+
+def _is_snapshot(photo: np.ndarray, span: Box, chances: np.ndarray) -> bool:
+    """Whether the garment lies on something real, and not on a shop's even backdrop."""
+    behind = grow(chances[..., Part.BACKGROUND] > 0.5, -6) & span.overlap(
+        Box.whole(photo), parsers.SIZE
+    )
+    backdrop = cut(photo, span, parsers.SIZE, nearest=True)[behind][::7]
+    return bool(len(backdrop) and np.median(np.abs(backdrop - np.median(backdrop, 0))) > 2.5)
+
+
+def _shows_a_face(models: Models, photo: np.ndarray, span: Box) -> bool:
+    visible, _ = models.parse(models.person_parser, cut(photo, span, parsers.SIZE))
+    areas = visible.argmax(0).flatten().bincount(minlength=len(Visible))
+    return bool(areas[Visible.FACE] > 0.01 * areas[1:].sum() > 0)
+
+
+def _off_a_person(
+    models: Models, photo: np.ndarray, outline: np.ndarray | None, category: str | None
+) -> Garment:
+    try:
+        person = parse_person(models, Picture(photo))
+    except TryOnError as error:
         raise TryOnError(
-            f"The garment {seen} {kind}, and only tops and jackets can be tried on; "
-            "if it is one of those, set the category to inner or outer."
+            "The garment photo shows somebody who is not upright and facing the camera; "
+            "give one of the garment from the front."
+        ) from error
+    visible, body = person.visible, person.body
+    if outline is not None:
+        marked = cut(outline, person.span, size_of(body), fill=0) > 127
+        category = category or shown_category(visible * marked)
+    category = category or shown_category(visible)
+    parts, seen = whole_parts(visible, body, category), seen_parts(visible, body, category) > 0
+    if (seen & (parts > 0)).mean() < _LEAST:
+        raise TryOnError(
+            f"The person in the garment photo wears nothing of the category {category}; "
+            "set another category, or give a photo of the garment alone."
         )
-    return category
+    if outline is not None:
+        parts, seen = nearest_known(parts, parts > 0) * marked, marked
+    chances = np.dstack([blur(parts == part, 0.8) for part in Part])
+    return _garment(photo, outline, category, person.span, chances, blur(seen & (parts > 0), 0.8))
 
 
 def segment_cloth(models: Models, picture: Picture, category: str | None = None) -> Garment:
@@ -69,24 +118,28 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
         raise TryOnError(f"The category must be one of {', '.join(CATEGORIES)}, not {category!r}.")
     photo, outline = picture.flattened(SHOP_BACKDROP), picture.cut_out
     span = Box.whole(photo).shaped(parsers.SIZE)
-    chances, categories = _look(models, photo, outline, span)
+    chances, kinds = _look(models, photo, outline, span)
+    disputed = category is not None and CATEGORIES.index(category) != kinds.argmax()
+    if kinds.argmax() == ON_A_PERSON or (disputed and _shows_a_face(models, photo, span)):
+        return _off_a_person(models, photo, outline, category)
     found = chances[..., Part.BACKGROUND] < 0.5
     if found.mean() >= _LEAST:
         closer = span.around(found).shaped(parsers.SIZE, 1.2)
         if closer.height * _WORTH_A_CLOSER_LOOK < span.height:
-            span, (chances, categories) = closer, _look(models, photo, outline, closer)
-    category = _category(categories, category)
-    if (chances[..., Part.BACKGROUND] < 0.5).mean() < _LEAST:
+            span, (chances, kinds) = closer, _look(models, photo, outline, closer)
+    guess = kinds[:ON_A_PERSON].argmax()
+    if (guess == NO_GARMENT and not category) or (chances[..., 0] < 0.5).mean() < _LEAST:
         raise TryOnError(_NOT_FOUND)
-    chances = without_back_collar(solid_torso(chances))
-    found = 1 - chances[..., Part.BACKGROUND]
-    frame = product_frame(found > 0.5, span)
-    framed = cut(chances[..., 1:], frame, SIZE, span, fill=0)
-    parts = ((framed.argmax(2) + 1) * (framed.sum(2) > 0.5)).astype(np.uint8)
-    parts[(parts >= Part.HIP) & (parts <= Part.SKIRT)] = Part.TORSO  # a top has no other parts
-    if (parts == Part.TORSO).mean() < 0.02:
-        raise TryOnError(_NOT_FOUND)
-    soft = np.dstack([found, chances[..., Part.INSIDE]])
-    return Garment(
-        photo, outline, category, span, soft, frame, parts, framed_cloth(photo, frame, parts)
-    )
+    if category is None:
+        category = CATEGORIES[guess]
+        category = "outer" if category == "inner" and open_fronted(chances) else category
+    chances = only_parts(chances, PARTS_OF[category])
+    if category == "pants":
+        chances = level_hip(chances)
+    elif category != "skirt":
+        chances = solid_torso(chances)
+    if category not in BOTTOMS and outline is None:
+        view, parts = cut(photo, span, parsers.SIZE), chances.argmax(2).astype(np.uint8)
+        chances[slits(view, parts)] = np.eye(len(Part))[Part.BACKGROUND]
+    garment = _garment(photo, outline, category, span, without_back_collar(chances, category))
+    return replace(garment, laid_flat=_is_snapshot(photo, span, chances))

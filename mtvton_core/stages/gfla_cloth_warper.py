@@ -3,9 +3,22 @@
 import numpy as np
 import torch
 
+from ..anatomy import heights
 from ..framing import SIZE
-from ..labels import BODY_ARMS, BODY_HANDS, SLEEVE_PARTS, WORN_BOTTOM, Part, Visible
-from ..masks import among, blur, grow, ramp
+from ..labels import (
+    BODY_ARMS,
+    BODY_HANDS,
+    BOTTOMS,
+    LEG_PARTS,
+    SLEEVE_PARTS,
+    WORN_BOTTOM,
+    WORN_SLEEVES,
+    WORN_TOP,
+    Part,
+    Visible,
+)
+from ..lighting import relit
+from ..masks import among, blur, grow, mix, nearest_known, ramp
 from ..models import Models
 from ..networks.flow import merge, sample
 from ..networks.gfla import lit
@@ -20,17 +33,31 @@ def _contact_shade(layout: Layout, visible: np.ndarray) -> np.ndarray:
 
     The generator cannot learn it, because the labels' own error at an edge is as wide as it is.
     """
-    torso = layout.parts == Part.TORSO
-    rows = np.nonzero(torso)[0]
-    armpit = np.quantile(rows, 0.01) + 0.16 * SIZE[1]
-    below_armpit = ramp(np.arange(SIZE[1], dtype=np.float32), armpit - 10, armpit + 10)[:, None]
-    sleeves = among(layout.parts, SLEEVE_PARTS)
+    parts, category = layout.parts, layout.garment.category
+    sleeves = among(parts, SLEEVE_PARTS)
+    trunk = (parts > 0) & ~sleeves
     arms = sleeves | among(layout.body, (*BODY_ARMS, *BODY_HANDS)) & ~grow(sleeves, 4)
-    shade = 2 * blur(arms, 2) * blur(torso, 1) * below_armpit
-    shade += blur(np.roll(visible == Visible.HAIR, 1, 0), 2)
-    if layout.tucked:
-        shade += blur(among(visible, WORN_BOTTOM), 2.5) * torso
-    return -_CONTACT * np.minimum(shade, 1)
+    shade = 2 * blur(arms, 2) * blur(trunk, 1) * ramp(heights(layout.body, layout.frame), 0.3, 0.4)
+    shade += blur(np.roll(among(visible, (Visible.HAIR, Visible.HELD)), 1, 0), 2)
+    if category in BOTTOMS:
+        over = (Visible.OUTER, *WORN_SLEEVES) if layout.tucked else WORN_TOP
+        shade += 2 * blur(np.roll(among(visible, over), 1, 0), 2)
+    elif layout.tucked:
+        shade += blur(among(visible, WORN_BOTTOM), 2.5) * trunk
+    inseam = 4 * blur(parts == Part.LEFT_LEG, 1.4) * blur(parts == Part.RIGHT_LEG, 1.4)
+    return (-_CONTACT * (np.minimum(shade, 1) + 2 * inseam)).astype(np.float32)
+
+
+def _joined_at_the_hip(flows: dict[Part, np.ndarray], worn: np.ndarray) -> dict[Part, np.ndarray]:
+    """Trousers have no seam between hip and leg, so there the flows run into each other."""
+    legs = [part for part in LEG_PARTS if part in flows]
+    worn = worn[2::4, 2::4]
+    if not among(worn, legs).any():
+        return flows
+    hipness = blur(nearest_known(worn, worn > 0) == Part.HIP, 2)[..., None]
+    first = (nearest_known(worn, among(worn, legs)) == legs[0]).astype(np.float32)
+    below = flows | {Part.HIP: mix(flows[legs[-1]], flows[legs[0]], blur(first, 1))}
+    return {part: flow + hipness * (flows[Part.HIP] - flow) for part, flow in below.items()}
 
 
 def warp_cloth(models: Models, layout: Layout) -> Warp:
@@ -40,8 +67,11 @@ def warp_cloth(models: Models, layout: Layout) -> Warp:
     flows, shading = models.run(
         models.cloth_warper, product, garment.parts, worn, layout.body, visible == Visible.HAIR
     )
-    shading = shading + torch.from_numpy(_contact_shade(layout, visible)).to(shading)
+    added = _contact_shade(layout, visible)
+    added += relit(layout, visible, to_array(shading[0]).mean(2) + added)
+    shading = shading + torch.from_numpy(added).to(shading)
     flow = merge(flows, flows.fine, worn.to(shading.device), SIZE[::-1])
     generated = lit(sample(product.to(shading.device), flow), shading)
     by_part = dict(zip(map(Part, flows.part.tolist()), map(to_array, flows.fine), strict=True))
+    by_part = _joined_at_the_hip(by_part, layout.parts)
     return Warp(layout, by_part, to_array(shading[0]), to_pixels(to_array(generated[0])))

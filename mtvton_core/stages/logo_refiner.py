@@ -7,9 +7,9 @@ from ..errors import TryOnError
 from ..flowing import Drape, drape
 from ..framing import SIZE
 from ..geometry import Box, cut
-from ..labels import Part
+from ..labels import TRUNK_PARTS
 from ..logos import find_logos
-from ..masks import blur, grow, mix, nearest_known
+from ..masks import among, blur, grow, mix, nearest_known
 from ..networks.gfla import SHEEN
 from ..records import Cloth, Warp
 
@@ -25,7 +25,9 @@ def _shaded(warp: Warp, box: Box, flowed: np.ndarray) -> np.ndarray:
     garment, cover = warp.layout.garment, warp.layout.parts > 0
     core = grow(cover, -2)  # the rim is not trained, since photos mix it with the backdrop
     shading = blur(nearest_known(warp.shading.mean(2), core if core.any() else cover), 0.5)
-    colour = np.add(cv2.mean(garment.cloth, (garment.parts == Part.TORSO).view(np.uint8))[:3], 40)
+    colour = np.add(
+        cv2.mean(garment.cloth, among(garment.parts, TRUNK_PARTS).view(np.uint8))[:3], 40
+    )
     richer = np.clip(1.2 * (1 - colour / colour.mean()), -0.35, 0.35).astype(np.float32)
     gain = np.exp(shading[..., None] + np.minimum(shading, 0)[..., None] * richer)
     shaded, sheen = np.empty_like(flowed), (255 * SHEEN,) * 4

@@ -1,50 +1,85 @@
 """From one photo to the body under the clothes and a map of all that is visible."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
+from ..anatomy import heights, lean
 from ..densepose import decode_densepose
 from ..errors import TryOnError
 from ..geometry import Box, cut, size_of
 from ..images import Picture
 from ..labels import Body, Visible
-from ..masks import grow, main_pieces
+from ..legs import mend_legs
+from ..masks import blur, grow, main_pieces
 from ..models import Models
-from ..networks.blocks import resize
 from ..networks.parsers import SIZE
-from ..person_maps import mend_arms, unmix_hair
+from ..person_maps import mend_arms, one_person, unmix
 from ..records import Person
-from ..tensors import to_array, to_labels
+from ..tensors import to_array
 
 _WORTH_A_CLOSER_LOOK = 1.4
+_LEAST_TORSO = 0.0004
+_MOST_LEAN = 50
+_UPRIGHT = "give a photo of them upright and facing the camera."
 
 
-def _look(models: Models, photo: np.ndarray, span: Box) -> Person:
-    """Parse one view of the photo, and keep the largest person in it."""
-    visible, body = models.parse(models.person_parser, cut(photo, span, SIZE))
-    chances, labels = to_array(visible.softmax(0)), to_labels(resize(body[None], SIZE[::-1])[0])
-    on_photo = span.overlap(Box.whole(photo), SIZE)
-    figure = main_pieces(grow((labels > 0) & on_photo, 3))
-    someone = grow((chances[..., Visible.BACKGROUND] < 0.5) & on_photo | figure, 3)
-    chances[~(main_pieces(someone, holding=figure) & on_photo)] = np.eye(len(Visible))[
-        Visible.BACKGROUND
-    ]
-    labels *= figure & on_photo
-    if (labels == Body.TORSO).mean() < 0.001:
+class _Look(NamedTuple):
+    """The parser's chances over one box of the photo. The body's are a quarter of the size."""
+
+    span: Box
+    visible: np.ndarray
+    body: np.ndarray
+
+
+def _look(models: Models, photo: np.ndarray, span: Box) -> _Look:
+    outputs = models.parse(models.person_parser, cut(photo, span, SIZE))
+    return _Look(span, *(to_array(logits.softmax(0)) for logits in outputs))
+
+
+def _inset(wide: _Look, close: _Look) -> _Look:
+    """The wide look at the close one's resolution, with the close one faded into it.
+
+    Where the hips are is better judged with the feet in view, so the body changes over sooner.
+    """
+    zoom, maps = min(wide.span.height / close.span.height, 2), []
+    for far, near, reach in zip(wide[1:], close[1:], (0.94, 0.55), strict=True):
+        size = (round(far.shape[1] * zoom), round(far.shape[0] * zoom))
+        fade = 0.02 * close.span.height
+        inner = close.span.padded(-fade).moved(0, reach - 0.98)
+        inside = wide.span.overlap(inner, size) & wide.span.overlap(close.span, size)
+        weight = blur(inside, 0.6 * fade * size[1] / wide.span.height)
+        far = cv2.resize(far, size)
+        maps.append(far + weight[..., None] * (cut(near, wide.span, size, close.span) - far))
+    return _Look(wide.span, *maps)
+
+
+def _person(look: _Look, photo: np.ndarray, wanted: tuple[np.ndarray, Box] | None) -> Person:
+    """The one who is most under the wanted mask, which covers that box, or else the largest."""
+    size = size_of(look.visible)
+    labels = cv2.resize(look.body, size).argmax(2).astype(np.uint8)
+    on_photo = look.span.overlap(Box.whole(photo), size)
+    holding = None if wanted is None else cut(wanted[0], look.span, size, wanted[1], fill=0) > 0.25
+    own = one_person(labels * on_photo, look.visible[..., Visible.BACKGROUND] < 0.5, holding)
+    labels *= own & on_photo
+    if (labels == Body.TORSO).mean() < _LEAST_TORSO:
         raise TryOnError(
             "No person was found in the person photo; give one of somebody facing the camera, "
             "seen from the head to the hips or further."
         )
-    return Person(photo, span, chances, labels)
+    chances = look.visible.copy()
+    chances[~(own & on_photo)] = np.eye(len(Visible))[Visible.BACKGROUND]
+    return Person(photo, look.span, chances, labels)
 
 
-def _upper_body(person: Person) -> Box:
-    """From above the head to the knees, which is as far as any top or coat reaches."""
-    torso = person.span.around(main_pieces(person.body == Body.TORSO))
-    rows = person.span.y + (np.arange(SIZE[1]) + 0.5) * person.span.height / SIZE[1]
-    above_knees = (rows < torso.y + 1.55 * torso.height)[:, None]
-    return person.span.around((person.visible + person.body > 0) & above_knees).shaped(SIZE, 1.08)
+def _require_pose(person: Person) -> None:
+    if lean(person.body) > _MOST_LEAN:
+        raise TryOnError(f"The person is lying down, or the photo is on its side; {_UPRIGHT}")
+    face, hair = ((person.visible == label).sum() for label in (Visible.FACE, Visible.HAIR))
+    if face < 0.04 * hair and hair > 0.1 * (person.body == Body.TORSO).sum():
+        raise TryOnError(f"The person is seen from behind; {_UPRIGHT}")
 
 
 def _with_densepose(person: Person, picture: Picture) -> Person:
@@ -54,8 +89,8 @@ def _with_densepose(person: Person, picture: Picture) -> Person:
             f"The DensePose picture is {wide} x {high}, another shape than the person photo's "
             f"{width} x {height}; make it from that photo."
         )
-    labels = decode_densepose(picture.flattened(0))
-    body = cut(labels, person.span, SIZE, Box.whole(person.photo), nearest=True, fill=0)
+    labels, size = decode_densepose(picture.flattened(0)), size_of(person.body)
+    body = cut(labels, person.span, size, Box.whole(person.photo), nearest=True, fill=0)
     torso = person.body == Body.TORSO
     if (body == Body.TORSO)[torso].mean() < 0.3:
         raise TryOnError(
@@ -65,11 +100,40 @@ def _with_densepose(person: Person, picture: Picture) -> Person:
     return replace(person, body=body)
 
 
-def parse_person(models: Models, picture: Picture, densepose: Picture | None = None) -> Person:
+def _first_look(models: Models, photo: np.ndarray, pick: np.ndarray | None) -> tuple[_Look, Person]:
+    whole = Box.whole(photo)
+    if pick is None or not (pick > 0.5).any():
+        look = _look(models, photo, whole.shaped(SIZE))
+        return look, _person(look, photo, None)
+    # The parser attends to whoever is in the middle of its view.
+    marked = whole.around(pick > 0.5)
+    look = _look(models, photo, Box(marked.x, 0, marked.width, whole.height).shaped(SIZE))
+    try:
+        return look, _person(look, photo, (pick, whole))
+    except TryOnError as error:
+        raise TryOnError(
+            "No person was found under the picking mask; make it white on the one to dress."
+        ) from error
+
+
+def parse_person(
+    models: Models,
+    picture: Picture,
+    densepose: Picture | None = None,
+    pick: np.ndarray | None = None,
+) -> Person:
+    """`pick` is a soft mask of any size over the photo, which touches the person to dress."""
     photo = picture.flattened()
-    person = _look(models, photo, Box.whole(photo).shaped(SIZE))
-    closer = _upper_body(person)
-    if closer.height * _WORTH_A_CLOSER_LOOK < person.span.height:
-        person = _look(models, photo, closer)
-    person = unmix_hair(person)
-    return mend_arms(person) if densepose is None else _with_densepose(person, densepose)
+    look, person = _first_look(models, photo, pick)
+    figure = person.span.around(person.visible + person.body > 0).shaped(SIZE, 1.12)
+    wanted = (person.body == Body.TORSO).astype(np.float32), person.span
+    if figure.height * _WORTH_A_CLOSER_LOOK < look.span.height:
+        look = _look(models, photo, figure)
+        person = _person(look, photo, wanted)
+    _require_pose(person)
+    above_knees = (person.visible + person.body > 0) & (heights(person.body, person.span) < 1.4)
+    upper = person.span.around(above_knees).shaped(SIZE, 1.08)
+    if upper.height * _WORTH_A_CLOSER_LOOK < look.span.height:
+        person = _person(_inset(look, _look(models, photo, upper)), photo, wanted)
+    person = unmix(person)
+    return mend_legs(mend_arms(person)) if densepose is None else _with_densepose(person, densepose)

@@ -1,15 +1,24 @@
 """Stage 4.2: the garment's part map as this person would wear it."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 
 from ..errors import TryOnError
-from ..framing import SIZE, hem_level, keep_to_product, worn_frame
+from ..framing import SIZE, body_beyond, keep_to_product, levels, worn_frame
 from ..geometry import Box, cut
-from ..hems import choose_hem, hanging_hem, tucked_in, waistline
-from ..labels import SLEEVE_PARTS, WORN_BOTTOM, Body, Part
+from ..hems import (
+    choose_hem,
+    choose_waist,
+    hanging_hem,
+    to_the_wrists,
+    trouser_hem,
+    tucked_in,
+    waistline,
+)
+from ..labels import BODY_THIGHS, BOTTOMS, CATEGORIES, PARTS_OF, WORN_BOTTOM, Body, Part
 from ..masks import among, blur, distance_to, grow, main_pieces, nearest_known
 from ..models import Models
 from ..records import Garment, Layout, Person
@@ -18,6 +27,8 @@ from ..tensors import to_array
 HEMS = ("auto", "tucked", "loose")
 _LENGTH_RANGE = 0.15
 """Of the frame's height."""
+Levels = tuple[float, float]
+_UNTOLD = (np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -38,25 +49,22 @@ class Fit:
                 raise TryOnError(f"{name} must be from -1 to 1, not {getattr(self, name)}.")
 
 
-def _framed_body(person: Person, frame: Box) -> np.ndarray:
-    """Where the photo ends, the body goes on."""
-    on_photo = grow(frame.overlap(Box.whole(person.photo), SIZE), -2)
-    return nearest_known(cut(person.body, frame, SIZE, person.span, nearest=True), on_photo)
-
-
-def _predict(models: Models, garment: Garment, body: np.ndarray, hem: float) -> np.ndarray:
-    logits = models.run(models.seg_warper, garment.parts, body, np.array(hem, np.float32))[0]
-    chances = cv2.resize(to_array(logits[: Part.HIP].float().softmax(0)), SIZE)
+def predict_parts(
+    models: Models, product: np.ndarray, category: str, body: np.ndarray, told: Levels = _UNTOLD
+) -> np.ndarray:
+    """The network's layout of a product's parts on a framed body."""
+    inputs = product, body, np.array(told, np.float32), np.array(CATEGORIES.index(category))
+    own = np.array([Part.BACKGROUND, *PARTS_OF[category]], np.uint8)
+    logits = models.run(models.seg_warper, *inputs)[0, own.tolist()]
+    chances = cv2.resize(to_array(logits.float().softmax(0)), SIZE)
     cover = main_pieces(blur(chances[..., Part.BACKGROUND], 0.8) < 0.55, 0.02)
     slits = grow(grow(cover, 2), -2)  # at the armpits
-    cover |= slits & (chances[..., Part.BACKGROUND] < 0.9)
-    parts = keep_to_product(
-        ((chances[..., 1:].argmax(2) + 1) * cover).astype(np.uint8), garment.parts
-    )
-    for part in SLEEVE_PARTS:
-        if (parts == part).sum() < 40:
-            parts[parts == part] = Part.TORSO
-    if (parts == Part.TORSO).mean() < 0.01:
+    cover |= slits & (chances[..., Part.BACKGROUND] < 0.9) & (category != "pants")
+    parts = keep_to_product(own[1:][chances[..., 1:].argmax(2)] * cover, product)
+    for part in own[2:]:
+        if (parts == part).sum() < 25:
+            parts[parts == part] = own[1]
+    if (parts == own[1]).mean() < 0.005:
         raise TryOnError(
             "The garment could not be placed on this person; give a photo of them upright, "
             "facing the camera, seen from the head to the hips or further."
@@ -75,26 +83,48 @@ def _eased(parts: np.ndarray, body: np.ndarray, looseness: float) -> np.ndarray:
     return nearest_known(parts, cover) * (blur(cover | wider, 1.5) > 0.5)
 
 
+def _ends(
+    usual: np.ndarray, garment: Garment, body: np.ndarray, bottom: np.ndarray, fit: Fit
+) -> tuple[Levels, bool]:
+    """Where the garment is to begin and end, and whether a top goes into a waistband there."""
+    (top, hem), waist = levels(usual), waistline(bottom, body)
+    torso, tucked = Box(0, 0, 1, 1).around(body == Body.TORSO), False
+    if garment.category in BOTTOMS:
+        top, tucked = choose_waist(top, waist, fit.hem)
+    else:
+        top = np.nan
+    if garment.category == "pants":
+        hem = trouser_hem(hem, garment.parts, body)
+    elif garment.category == "inner":
+        hanging = hanging_hem(usual, garment.parts, garment.laid_flat)
+        hem, tucked = choose_hem(hem, hanging, waist, torso, fit.hem)
+        tucked &= fit.length == 0
+    hem += _LENGTH_RANGE * fit.length
+    if garment.category in (*BOTTOMS, "dress") and among(body, BODY_THIGHS).any():
+        hem = max(hem, torso.bottom + 0.025)  # these always cover the crotch
+    return (top, min(hem, 0.97)), tucked
+
+
 def warp_segments(
     models: Models, person: Person, garment: Garment, fit: Fit | None = None
 ) -> Layout:
-    fit = fit or Fit()
-    frame = worn_frame(person.body, person.span)
-    body = _framed_body(person, frame)
+    fit, category = fit or Fit(), garment.category
+    frame = worn_frame(person.body, person.span, category, garment.parts)
+    on_photo = frame.overlap(Box.whole(person.photo), SIZE)
+    if category in BOTTOMS and on_photo.any(1).mean() < 0.27:
+        raise TryOnError(
+            "The person's hips are not in the photo; for trousers or a skirt, give one that "
+            "shows them down to the thighs or further."
+        )
+    body = body_beyond(cut(person.body, frame, SIZE, person.span, nearest=True), on_photo)
     bottom = main_pieces(among(person.framed(person.visible, frame, SIZE), WORN_BOTTOM), 0.2)
-    usual = _predict(models, garment, body, np.nan)
-    style = "loose" if garment.category == "outer" and fit.hem == "auto" else fit.hem
-    hem, tucked = choose_hem(
-        hem_level(usual == Part.TORSO),
-        hanging_hem(usual, garment.parts),
-        waistline(bottom, body),
-        Box(0, 0, 1, 1).around(body == Body.TORSO),
-        style,
-    )
-    tucked &= fit.length == 0
-    parts = _predict(models, garment, body, min(hem + _LENGTH_RANGE * fit.length, 0.97))
-    if tucked:
-        parts = tucked_in(parts, body, bottom, hem)
+    predict = partial(predict_parts, models, garment.parts, category, body)
+    told, tucked = _ends(predict(), garment, body, bottom, fit)
+    parts = predict(told)
+    if tucked and category == "inner":
+        parts = tucked_in(parts, body, bottom, told[1])
+    if category not in BOTTOMS and (garment.laid_flat or category == "outer"):
+        parts = to_the_wrists(parts, garment.parts, body)
     if fit.looseness:
         parts = _eased(parts, body, fit.looseness)
     if fit.nudge_x or fit.nudge_y:

@@ -1,56 +1,76 @@
 """Stage 4.5: lay the garment on the photo, behind hair, hands and crossed arms."""
 
+import math
 from functools import partial
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from ..anatomy import BUST, heights, whole_torso
 from ..errors import TryOnError
 from ..framing import SIZE
-from ..geometry import Box, cut, size_of
-from ..labels import BODY_HANDS, Body, Visible
-from ..layering import UNCHANGED, dressed_person
+from ..geometry import Box, Size, cut, size_of
+from ..labels import BODY_HANDS, BOTTOMS, Body, Visible
+from ..layering import REMNANT, UNCHANGED, dressed_person
 from ..masks import among, blur, grow, mix, nearest_known
 from ..models import Models
 from ..networks.rebuilder import Beneath
 from ..occlusion import free_arms, in_front
-from ..rebuilding import Rebuilding
-from ..records import Cloth, Result
-from ..removal import old_top
+from ..rebuilding import Clearing, Rebuilding
+from ..records import Cloth, Layout, Result
+from ..removal import bulges, cleared, kept_labels, old_clothes
 from ..tensors import to_pixels
 
 MODES = ("auto", "replace", "layer")
-"""Replace takes the old top off and layer keeps it on. Auto layers outerwear only."""
+"""Replace takes the old garment off, and layer leaves the photo under the new one as it is. Auto
+replaces, except under outerwear, where it only clears away what would stick out."""
 _SHADOW = 0.3
+TORSO_ROWS = 175
+"""Superimpose's maps have at least this many rows from chin to crotch, as its network expects."""
 
 
-def _worn_parts(cloth: Cloth, frame: Box) -> np.ndarray:
+def _working_frame(layout: Layout, extent: Box) -> tuple[Box, Size]:
+    """A frame around that extent and the face, whose tone it needs; and a size that it can take."""
+    torso = whole_torso(layout.person.body, layout.person.span)
+    head = Box(torso.x, torso.y - 0.25 * torso.height, torso.width, 1.3 * torso.height)
+    frame = extent.joined(head).padded(0.06 * torso.height)
+    pixel = min(layout.frame.height / SIZE[1], torso.height / TORSO_ROWS)
+    pixel = max(pixel, frame.height / 512, frame.width / 512)
+    width, height = (
+        16 * math.ceil(side / pixel / 16 - 0.01) for side in (frame.width, frame.height)
+    )
+    return Box(frame.x, frame.y, width * pixel, height * pixel), (width, height)
+
+
+def _worn_parts(cloth: Cloth, frame: Box, size: Size) -> np.ndarray:
     """The layout's parts, within the outline that the cloth really has."""
     layout = cloth.layout
     owner = nearest_known(layout.parts, layout.parts > 0)
-    cover = cut(cloth.alpha, frame, SIZE, cloth.box, fill=0) > 0.5
-    beyond = cut(layout.parts, frame, SIZE, layout.frame, nearest=True, fill=0) > 0
-    on_photo = frame.overlap(Box.whole(layout.person.photo), SIZE)
-    return cut(owner, frame, SIZE, layout.frame, nearest=True) * np.where(on_photo, cover, beyond)
+    cover = cut(cloth.alpha, frame, size, cloth.box, fill=0) > 0.5
+    beyond = cut(layout.parts, frame, size, layout.frame, nearest=True, fill=0) > 0
+    on_photo = frame.overlap(Box.whole(layout.person.photo), size)
+    return cut(owner, frame, size, layout.frame, nearest=True) * np.where(on_photo, cover, beyond)
 
 
-def _require_cover(body: np.ndarray, worn: np.ndarray) -> None:
-    """The old top comes off only if the new one covers the bust."""
-    torso = body == Body.TORSO
-    bounds, rows = Box.whole(body).around(torso), np.arange(len(body))[:, None]
-    tall = max(bounds.height, 1.5 * bounds.width)  # a photo may end at the waist
-    bust = grow(torso, -4) & (np.abs(rows - bounds.y - 0.37 * tall) < 0.05 * tall)
-    if (worn[bust] > 0).sum() < 0.55 * bust.sum():
-        raise TryOnError(
-            "The garment would leave the chest bare, so the old top cannot come off; "
-            "set the mode to layer, or give a photo of the whole garment from the front."
-        )
+def _require_cover(category: str, body: np.ndarray, worn: np.ndarray) -> None:
+    """The old clothes come off only if the new garment covers what they must."""
+    level, torso = heights(body, Box.whole(body)), grow(body == Body.TORSO, -4)
+    for name, where, needed in (
+        ("chest", np.abs(level - BUST) < 0.05, category not in BOTTOMS),
+        ("hips", level > 0.87, category in (*BOTTOMS, "dress")),
+    ):
+        if needed and (worn[torso & where] > 0).sum() < 0.55 * (torso & where).sum():
+            raise TryOnError(
+                f"The garment would leave the {name} bare, so the old clothes cannot come off; "
+                "set the mode to layer, or give a photo of the whole garment from the front."
+            )
 
 
 def _contact_shadow(worn: np.ndarray, visible: np.ndarray, painted: np.ndarray) -> np.ndarray:
     """The shade that hems and cuffs cast on the real skin and cloth just below them."""
-    cast = blur(cut((worn > 0).astype(np.float32), Box(0, -1.3, *SIZE), SIZE), 1.2)
+    size = size_of(worn)
+    cast = blur(cut((worn > 0).astype(np.float32), Box(0, -1.3, *size), size), 1.2)
     spared = among(visible, (Visible.BACKGROUND, Visible.FACE, Visible.HAIR)) | painted
     return np.maximum(_SHADOW * cast * blur(grow(~spared, -1), 0.7) - 0.01, 0)
 
@@ -63,23 +83,25 @@ def superimpose(
         raise TryOnError(f"The mode must be one of {', '.join(MODES)}, not {mode!r}.")
     layout, person = cloth.layout, cloth.layout.person
     category = layout.garment.category
-    top = old_top(layout)
-    replacing = top.any() and (mode == "replace" or (mode == "auto" and category != "outer"))
-    extent = cloth.box.joined(person.span.around(grow(top, 8))) if replacing else cloth.box
-    frame = layout.frame.joined(extent).shaped(SIZE)
-    box = extent.padded(4 * frame.height / SIZE[1]).within(size_of(person.photo))
-    visible, body = (person.framed(x, frame, SIZE) for x in (person.visible, person.body))
-    worn = _worn_parts(cloth, frame)
+    clearing = mode == "auto" and category == "outer"
+    gone = bulges(layout) if clearing else old_clothes(layout) & (mode != "layer")
+    extent = cloth.box.joined(person.span.around(grow(gone, 8))) if gone.any() else cloth.box
+    frame, size = _working_frame(layout, extent)
+    box = extent.padded(4 * frame.height / size[1]).within(size_of(person.photo))
+    visible, body = (person.framed(x, frame, size) for x in (person.visible, person.body))
+    worn = _worn_parts(cloth, frame, size)
     free = free_arms(body, worn)
 
-    rebuilding, beneath = None, np.full_like(worn, UNCHANGED)
-    if replacing:
-        _require_cover(body, worn)
-        rebuilding = Rebuilding(models, person, top, frame, worn)
-        beneath = rebuilding.beneath
+    rebuilding: Clearing | None = None
+    if gone.any() and clearing:
+        rebuilding = Clearing(person, cleared(person, gone, frame, size), frame)
+    elif gone.any():
+        _require_cover(category, body, worn)
+        rebuilding = Rebuilding(models, person, kept_labels(layout, gone, frame, worn), frame, worn)
+    beneath = rebuilding.beneath if rebuilding else np.full_like(worn, UNCHANGED)
     shade, crossing = _contact_shadow(worn, visible, beneath == Beneath.SKIN), blur(free, 0.8)
     matting = in_front(
-        layout, frame, box, worn, free & ((beneath == UNCHANGED) | among(body, BODY_HANDS))
+        layout, frame, box, worn, free & ((beneath >= REMNANT) | among(body, BODY_HANDS))
     )
     if protect is not None:
         protect = cut(protect, box, box.size, Box.whole(person.photo))
@@ -112,7 +134,7 @@ def superimpose(
         moved = cv2.transform(cv2.absdiff(image, original), np.ones((1, 3)))
         changed[tile.slices] = ((moved | opacity | fill) > 0) * np.uint8(255)
 
-    seen = worn * (cut(layer, frame, SIZE, nearest=True, fill=0)[..., 3] > 127)
+    seen = worn * (cut(layer, frame, size, nearest=True, fill=0)[..., 3] > 127)
     return Result(
         image=Image.fromarray(photo),
         garment=Image.fromarray(layer),

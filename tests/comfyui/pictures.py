@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
+from mtvton_core import TryOn
 from tests.comfyui import workflows
 from tests.comfyui.editor import editing
 from tests.comfyui.environment import ROOT
@@ -18,10 +19,11 @@ from tests.comfyui.server import serving
 IMAGES = ROOT / "docs" / "images"
 SHOWN_IN_DOCS = ("quick_start", "stage_by_stage")
 SIDE = 400
+OUTFITS = ([], ["dress"], ["skirt", "sweater"], ["pants", "top"], ["pants", "top", "jacket"])
 INSETS = {
     "quick_start": ["person", "top"],
     "stage_by_stage": ["Garment parts", "Parts as worn"],
-    "layered_outfit": ["top", "sweater"],
+    "layered_outfit": ["dress", "jacket"],
     "with_densepose": ["densepose", "top"],
 }
 """What stands beside the result in a thumbnail: example pictures, or the graph's previews."""
@@ -55,6 +57,20 @@ def thumbnail(name, run, dressed):
     return sheet([(SIDE * 7 // 20, insets), (SIDE * 13 // 20, results)], SIDE)
 
 
+def wardrobe():
+    """The figure, then each outfit under the garments that it is made of."""
+    try_on, figure, columns = TryOn(device="cpu"), example("full_length"), []
+    for outfit in OUTFITS:
+        dressed, column = figure, Image.new("RGB", (400, 1200), (246,) * 3)
+        for place, name in enumerate(outfit):
+            dressed = try_on(dressed, example(name))
+            left = 200 - 66 * len(outfit) + 132 * place
+            column.paste(example(name).resize((132, 176), Image.LANCZOS), (left, 0))
+        column.paste(getattr(dressed, "image", figure).crop((184, 0, 584, 1024)), (0, 176))
+        columns.append((300, [column]))
+    return sheet(columns, 900)
+
+
 def make(server, screenshots):
     run = server.run(workflows.as_prompt(server, "quick_start"))
     dressed = Image.fromarray(run.picture("Result"))
@@ -77,6 +93,7 @@ def main():
     parser.add_argument("--screenshots", type=Path, help="also keep a screenshot of every graph")
     keep = parser.parse_args().screenshots
     IMAGES.mkdir(exist_ok=True)
+    wardrobe().save(IMAGES / "wardrobe.jpg", quality=88)
     with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch, "server")) as server:
         screenshots = keep or Path(scratch)
         screenshots.mkdir(parents=True, exist_ok=True)

@@ -35,7 +35,9 @@ def test_a_workflow_runs_as_opened(editor, try_on, dressed, name):
         "quick_start": lambda: [dressed["top"]],
         "stage_by_stage": lambda: [dressed["top"]],
         "many_garments": dressed.values,
-        "layered_outfit": lambda: [try_on(dressed["top"], example("sweater"), mode="layer")],
+        "layered_outfit": lambda: [
+            try_on(try_on(example("full_length"), example("dress")), example("jacket"))
+        ],
         "with_densepose": lambda: [
             try_on(example("person"), example("top"), densepose=example("densepose"))
         ],

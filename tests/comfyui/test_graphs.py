@@ -64,6 +64,6 @@ def test_every_control_reaches_its_stage(server, try_on, dressed, upload, name):
     assert not same(expected, dressed["top"].image)
 
 
-def test_a_layered_outfit_matches_the_api(server, try_on, dressed):
-    expected = try_on(dressed["top"], example("sweater"), mode="layer").image
+def test_a_layered_outfit_matches_the_api(server, try_on):
+    expected = try_on(try_on(example("full_length"), example("dress")), example("jacket")).image
     assert same(server.run(as_prompt(server, "layered_outfit")).picture("Result"), expected)

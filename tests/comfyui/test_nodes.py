@@ -7,6 +7,7 @@ from PIL import Image
 from mtvton_core import TryOnError
 from tests.comfyui.prompts import add, change, example, load_mask, only, repeat, same, watch_mask
 from tests.comfyui.workflows import as_prompt
+from tests.core.test_images import save_as_bgr
 
 
 @pytest.fixture
@@ -104,8 +105,7 @@ def test_a_logo_mask_chooses_where_detail_is_restored(server, stages, upload, dr
 
 
 def test_the_person_mask_covers_the_person_alone(server, stages):
-    wires = {"models": ["Loader", 0], "person": ["Superimpose", 4]}
-    watch_mask(stages, "figure", add(stages, "cut", "MTVTON_PersonMask", **wires))
+    watch_mask(stages, "figure", add(stages, "cut", "MTVTON_PersonMask", person=["Superimpose", 4]))
     watch_mask(stages, "garment", ["Superimpose", 1])
     run = server.run(stages)
     figure, garment = (run.picture(key)[..., 0] > 127 for key in ("figure", "garment"))
@@ -149,7 +149,7 @@ def test_a_fault_reaches_the_user_as_the_apis_sentence(server, quick, try_on, up
     change(quick, "TryOn", densepose=add(quick, "pose", "LoadImage", image=file))
     assert server.run(quick).error == str(raised.value)
     change(quick, "Person", image=upload(speck, "speck"))
-    assert server.run(quick).error.startswith("The picture is only 40 x 30; give one")
+    assert "speck.png is only 40 x 30; give one" in server.run(quick).error
 
 
 def test_a_fault_in_a_batch_names_its_picture(server, stages):
@@ -164,3 +164,27 @@ def test_densepose_is_not_silently_ignored(server, stages, quick):
     prompt = stages | quick
     change(prompt, "TryOn", person=["PersonParser", 0], densepose=["Person", 0])
     assert "already analysed" in server.run(only(prompt, "Result")).error
+
+
+def test_load_photo_honours_a_colour_profile(server, quick, dressed):
+    save_as_bgr(example("top"), server.base / "input" / "with profile.png")
+    change(quick, "Garment", image="with profile.png")
+    result = server.run(quick).picture("Result").astype(int)
+    assert np.abs(result - np.asarray(dressed["top"].image)).mean() < 0.5
+
+
+def test_load_photo_reads_nothing_outside_comfyuis_picture_folders(server, quick):
+    example("top").save(server.base / "elsewhere.png")
+    change(quick, "Garment", image="../elsewhere.png")
+    with pytest.raises(Exception, match="not among ComfyUI's pictures"):
+        server.run(quick)
+
+
+def test_a_mask_picks_the_person(server, try_on, quick, upload):
+    figure = np.asarray(example("full_length"))[:, 134:634]
+    pair, mark = np.hstack([figure, figure]), np.zeros((102, 100), np.uint8)
+    mark[30:40, 72:78] = 255
+    change(quick, "Person", image=upload(pair, "pair"))
+    change(quick, "TryOn", pick=load_mask(quick, "mark", upload(mark)))
+    result = server.run(quick).picture("Result")
+    assert same(result[:, :500], figure) and not same(result[:, 500:], figure)

@@ -48,10 +48,15 @@ def test_sixteen_bit_grey_is_scaled(tmp_path):
     assert differs(read_picture(tmp_path / "a.png"), CLEAN[..., :1]) == 0
 
 
-def test_a_colour_profile_is_honoured(tmp_path):
+def save_as_bgr(pixels, path):
+    """With red and blue exchanged, and a colour profile that says so."""
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     swapped = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
-    Image.fromarray(CLEAN[..., ::-1]).save(tmp_path / "a.png", icc_profile=swapped)
+    Image.fromarray(np.asarray(pixels)[..., ::-1]).save(path, icc_profile=swapped)
+
+
+def test_a_colour_profile_is_honoured(tmp_path):
+    save_as_bgr(CLEAN, tmp_path / "a.png")
     assert differs(read_picture(tmp_path / "a.png")) < 1
 
 

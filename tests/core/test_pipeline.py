@@ -192,7 +192,6 @@ def test_runs_repeat_and_leave_global_state_alone(dressed):
         (PERSON, BLANK, {}, "No garment"),
         (PERSON, Image.effect_noise((300, 400), 70), {}, "No garment"),
         (PERSON, Image.new("RGBA", (300, 400)), {"category": "inner"}, "No garment"),
-        (PERSON, TOP, {"category": "pants"}, "only tops and jackets"),
         (PERSON, TOP, {"category": "hat"}, "must be one of"),
         (PERSON, TOP, {"mode": "over"}, "must be one of"),
         (PERSON, TOP, {"refinement": "sharp"}, "must be one of"),

@@ -1,4 +1,4 @@
-"""The bundled example is what the renderer draws, and its pictures agree with each other."""
+"""The bundled example is what the studio draws, and its pictures agree with each other."""
 
 import numpy as np
 import pytest
@@ -9,38 +9,49 @@ from mtvton_core.densepose import decode_densepose
 from mtvton_core.labels import BODY_ARMS, BODY_HANDS, BODY_THIGHS, Body
 from mtvton_core.masks import blur, grow
 
-NAMES = ("person.png", "top.png", "sweater.png", "densepose.png")
+PRODUCTS = ("top", "sweater", "jacket", "pants", "skirt", "dress")
+NAMES = ("person", "densepose", "full_length", *PRODUCTS)
 
 
-def bundled(name: str) -> np.ndarray:
-    return np.asarray(Image.open(EXAMPLE / name))
+def bundled(name):
+    return Image.open(EXAMPLE / f"{name}.png")
 
 
 @pytest.fixture(scope="module")
-def previews() -> dict[str, np.ndarray]:
+def previews():
     pytest.importorskip("anny")
-    from training.example.render import render
+    pytest.importorskip("warp")
+    from training.studio.example.pictures import render
 
-    return render(scale=0.25, samples=2)
+    return dict(render(scale=0.25, samples=2))
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_small_render_matches_the_bundled_picture(
-    previews: dict[str, np.ndarray], name: str
-) -> None:
-    small = np.asarray(Image.open(EXAMPLE / name).reduce(4))
-    assert previews[name].shape == small.shape == (256, 192, 3)
-    difference = abs(blur(previews[name], 2) - blur(small, 2))
+def test_a_small_render_matches_the_bundled_picture(previews, name):
+    preview, small = previews[f"{name}.png"], np.asarray(bundled(name).reduce(4))
+    assert preview.shape == small.shape == (256, 192, 3)
+    difference = abs(blur(preview, 2) - blur(small, 2))
     assert difference.mean() < 1.5
     assert difference.max() < 40
 
 
-def test_the_example_is_small() -> None:
-    assert sum((EXAMPLE / name).stat().st_size for name in NAMES) < 1_200_000
+def test_the_example_is_these_pictures_and_is_small():
+    files = list(EXAMPLE.iterdir())
+    assert {path.stem for path in files} == set(NAMES)
+    assert sum(path.stat().st_size for path in files) < 2_200_000
 
 
-def test_the_densepose_picture_lies_on_the_person_and_faces_the_camera() -> None:
-    body, person = decode_densepose(bundled("densepose.png")), bundled("person.png")[1::2, 1::2]
+@pytest.mark.parametrize("name", PRODUCTS)
+def test_a_product_lies_whole_on_the_shops_backdrop(name):
+    picture = np.array(bundled(name))
+    assert (picture != 246).any(2).mean() > 0.25
+    picture[16:-16, 16:-16] = 246
+    assert (picture == 246).all()
+
+
+def test_the_densepose_picture_lies_on_the_person_and_faces_the_camera():
+    body = decode_densepose(np.asarray(bundled("densepose")))
+    person = np.asarray(bundled("person"))[1::2, 1::2]
     parts = {Body.HEAD, Body.TORSO, *BODY_ARMS, *BODY_HANDS, *BODY_THIGHS}
     assert set(np.unique(body)) == {Body.BACKGROUND, *parts}
     assert (person.min(2) < 200)[grow(body > 0, -1)].mean() > 0.99

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -7,13 +8,15 @@ from PIL import Image
 
 from mtvton_core.cli import EXAMPLE
 from mtvton_core.labels import Body, Part, Visible
+from mtvton_core.worn import whole_parts
 from tests.figures import figure, openpose, write_corpus
 from training.body.draw import draw_body
-from training.body.fit import Evidence, fit_bodies
+from training.body.fit import OPENPOSE, Evidence, fit_bodies
+from training.body.joints import joints_of
 from training.body.rig import Rig
 from training.data.allowed import exactly, mirror_labels, mirror_sets
+from training.data.garment_hints import trouser_parts
 from training.data.ghosts import ghost
-from training.data.pairs import whole_top
 from training.data.sleeves import along_sleeves
 from training.labelling import label
 from training.tasks.base import Setup
@@ -32,7 +35,7 @@ def test_a_top_is_whole_behind_a_hand_and_hair():
     drawn = figure(0)
     visible = drawn.visible.copy()
     visible[240:270, 170:210], visible[170:200, 150:170] = Visible.LEFT_ARM, Visible.HAIR
-    assert (whole_top(visible, drawn.body)[170:270, 150:210] == Part.TORSO).all()
+    assert (whole_parts(visible, drawn.body, "inner")[170:270, 150:210] == Part.TORSO).all()
 
 
 def test_a_ghost_has_an_inside_where_the_neck_was():
@@ -45,7 +48,8 @@ def test_a_ghost_has_an_inside_where_the_neck_was():
 def test_a_fitted_body_finds_the_parts_under_the_clothes():
     drawn, rig = figure(1), Rig.from_anny()
     person = Evidence(openpose(drawn), [drawn.visible])
-    body = draw_body(rig, fit_bodies(rig, [person], steps=100)[0], person)
+    fits = fit_bodies(rig, [person], steps=100)
+    body = draw_body(rig, fits.project(rig.pose(fits.shape, fits.turns)[1])[0].numpy(), person)
     for part in (Body.TORSO, Body.LEFT_UPPER_ARM, Body.RIGHT_FOREARM, Body.LEFT_THIGH):
         ours, real = body == part, drawn.body == part
         assert (ours & real).sum() / (ours | real).sum() > 0.5, part.name
@@ -70,3 +74,33 @@ def test_the_way_along_a_sleeve_follows_the_elbow():
     along = along_sleeves(parts)
     assert along[[12, 12, 36], [21, 41, 42], 0] == pytest.approx([0, 0.48, 1], abs=0.08)
     assert np.isnan(along[..., 1]).all()
+
+
+def test_joints_are_read_off_a_body_map_without_the_hips():
+    drawn = figure(2)
+    pose, real = joints_of(drawn.body), openpose(drawn)["pose"]
+    found = [
+        OPENPOSE.index(f"{side}_{joint}")
+        for side in ("left", "right")
+        for joint in ("shoulder", "elbow", "wrist")
+    ]
+    assert np.abs(pose[found, :2] - real[found, :2]).max() < 16
+    assert pose[OPENPOSE.index("left_hip"), 2] == 0
+
+
+@given(st.integers(50, 70), st.integers(0, 40))
+def test_the_hip_of_flat_trousers_ends_where_their_legs_part(rise, splay):
+    mask = np.zeros((384, 288), np.uint8)
+    mask[40 : 40 + rise, 89:199] = 1
+    for side in (-1, 1):
+        leg = [
+            (144, 40 + rise),
+            (144 + 55 * side, 40 + rise),
+            (144 + (55 + splay) * side, 340),
+            (144 + (25 + splay) * side, 340),
+        ]
+        cv2.fillConvexPoly(mask, np.array(leg), 1)
+    parts = trouser_parts(mask > 0) * mask
+    assert np.nonzero(parts == Part.HIP)[0].max() == pytest.approx(40 + rise, abs=14)
+    assert np.nonzero(parts == Part.RIGHT_LEG)[1].max() <= 145
+    assert np.nonzero(parts == Part.LEFT_LEG)[1].min() >= 143

@@ -1,7 +1,8 @@
 """Fit the body to a photo's keypoints and silhouettes, under a camera without perspective."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,17 +10,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from mtvton_core.labels import ARMS, BODY_THIGHS, WORN_TORSO, Body, Visible
+from mtvton_core.labels import ARMS, BODY_FEET, BODY_LEGS, BODY_THIGHS, Body, Visible
 from mtvton_core.masks import among, distance_to, grow
 
 from .rig import JOINTS, Rig
 
-_OPENPOSE = (
+_KEYPOINTS = (
     "nose neck right_shoulder right_elbow right_wrist left_shoulder left_elbow left_wrist hips "
     "right_hip right_knee right_ankle left_hip left_knee left_ankle right_eye left_eye right_ear "
     "left_ear left_big_toe left_small_toe left_heel right_big_toe right_small_toe right_heel"
 )
-_LOWER = (Body.TORSO, *BODY_THIGHS, Body.LEFT_SHIN, Body.RIGHT_SHIN)
+OPENPOSE = _KEYPOINTS.split()
+_LOWER = (Body.TORSO, *BODY_LEGS)
+_UPPER = (Body.TORSO, *BODY_THIGHS, Body.LEFT_UPPER_ARM, Body.RIGHT_UPPER_ARM)
 # What is seen, the parts that must reach its outline, and how firmly: cloth may hang loose.
 _PULLS = (
     *(((arm.bare,), arm.body, 1.0) for arm in ARMS),
@@ -28,7 +31,9 @@ _PULLS = (
     ((Visible.TRUNK_SKIN,), (Body.TORSO, Body.HEAD), 0.6),
     ((Visible.PANTS, Visible.LEG_SKIN), _LOWER, 1.0),
     ((Visible.SKIRT,), _LOWER, 0.2),
-    (WORN_TORSO, (Body.TORSO, *BODY_THIGHS, Body.LEFT_UPPER_ARM, Body.RIGHT_UPPER_ARM), 0.4),
+    ((Visible.SHOES,), (*BODY_LEGS, *BODY_FEET), 0.7),
+    ((Visible.INNER,), _UPPER, 0.4),
+    ((Visible.OUTER, Visible.DRESS), _UPPER, 0.12),
 )
 _SAMPLES = 40
 _STIFFNESS = {
@@ -67,10 +72,9 @@ class Evidence:
         return np.any([among(visible, labels) for visible in self.visible], 0)
 
     def targets(self, names: Sequence[str]) -> np.ndarray:
-        found = dict(zip(_OPENPOSE.split(), self.keypoints["pose"], strict=True))
-        found |= {
-            f"{side}_knuckle": self.keypoints[f"hand_{side}"][9] for side in ("left", "right")
-        }
+        found = dict(zip(OPENPOSE, self.keypoints["pose"], strict=True))
+        for side in ("left", "right"):
+            found[f"{side}_knuckle"] = self.keypoints.get(f"hand_{side}", np.zeros((10, 3)))[9]
         return np.array([found[name] for name in names], np.float32)
 
     def rooms(self) -> np.ndarray:
@@ -107,20 +111,52 @@ def _length(vectors: Tensor) -> Tensor:
     return (vectors.square().sum(-1) + 1e-6).sqrt()
 
 
-def fit_bodies(rig: Rig, people: Sequence[Evidence], steps: int = 170) -> np.ndarray:
-    """People x vertices x 2: where each vertex of each fitted body falls in its photo."""
-    light = rig.thinned(0.03)
+class _Silhouettes:
+    """The cost of a body that leaves what was seen of it, or falls short of its outline."""
+
+    def __init__(self, rig: Rig, people: Sequence[Evidence]) -> None:
+        rooms = [person.rooms() for person in people]
+        shape = np.max([room.shape for room in rooms], 0)
+        rooms = [np.pad(room, [(0, n) for n in shape - room.shape], "edge") for room in rooms]
+        self.rooms = torch.from_numpy(np.stack(rooms))
+        self.outlines = torch.from_numpy(np.stack([person.outlines() for person in people]))
+        self.frame = 2 * torch.tensor(shape[:0:-1].tolist())
+        self.members = [
+            torch.isin(rig.parts, torch.tensor(parts)).nonzero()[:, 0] for _, parts, _ in _PULLS
+        ]
+        arms = torch.stack([torch.isin(rig.parts, torch.tensor(arm.body)) for arm in ARMS])
+        self.confined = torch.cat([torch.ones(1, len(rig.parts)) / 40, arms / 150])
+        firmness = torch.tensor([pull[2] for pull in _PULLS])[:, None] * self.outlines[..., 2] / 4
+        self.firmness, self.calls = firmness.flatten(1), 0
+
+    def cost(self, vertices: Tensor, scale: Tensor) -> Tensor:
+        grid, outlines = (2 * vertices / self.frame - 1)[:, None], self.outlines[..., :2]
+        outside = F.grid_sample(self.rooms, grid, align_corners=False)[:, :, 0] / scale
+        if self.calls % 4 == 0:
+            nearest = [
+                own[torch.cdist(outlines[:, n], vertices.detach()[:, own]).argmin(2)]
+                for n, own in enumerate(self.members)
+            ]
+            self.nearest = torch.cat(nearest, 1)[..., None].expand(-1, -1, 2)
+        self.calls += 1
+        gaps = _length((vertices.gather(1, self.nearest) - outlines.flatten(1, 2)) / scale)
+        short = self.firmness * _robust((gaps - 0.008).relu(), 0.015)
+        return 4 * (self.confined * _robust(outside, 0.01)).sum() + short.sum()
+
+
+class Fits(NamedTuple):
+    shape: Tensor
+    turns: Tensor
+    project: Callable[[Tensor], Tensor]
+    """From each body's points to its photo's pixels."""
+
+
+def fit_bodies(rig: Rig, people: Sequence[Evidence], steps: int = 170) -> Fits:
+    """People who come without visible maps are fitted to their keypoints alone."""
+    light = rig.thinned(0.03 if people[0].visible else 1)
+    silhouettes = _Silhouettes(light, people) if people[0].visible else None
     targets = torch.from_numpy(np.stack([person.targets(rig.keypoints) for person in people]))
-    rooms = torch.from_numpy(np.stack([person.rooms() for person in people]))
-    outlines = torch.from_numpy(np.stack([person.outlines() for person in people]))
     trust = targets[..., 2].square() * (targets[..., 2] > 0.15)
-    frame = torch.tensor(people[0].visible[0].shape[::-1])
-    members = [
-        torch.isin(light.parts, torch.tensor(parts)).nonzero()[:, 0] for _, parts, _ in _PULLS
-    ]
-    arms = torch.stack([torch.isin(light.parts, torch.tensor(arm.body)) for arm in ARMS])
-    confined = torch.cat([torch.ones(1, len(light.parts)) / 40, arms / 150])
-    firmness = torch.tensor([pull[2] for pull in _PULLS])[:, None] * outlines[..., 2] / 4
     stiffness = torch.tensor([_STIFFNESS[joint.partition(".")[0]] for joint in JOINTS])[:, None]
     relaxed = torch.tensor([_ARMS_DOWN.get(joint, (0.0, 0, 0)) for joint in JOINTS])
 
@@ -149,22 +185,10 @@ def fit_bodies(rig: Rig, people: Sequence[Evidence], steps: int = 170) -> np.nda
         keypoints, vertices = map(project, light.pose(shape, turns + relaxed))
         loss = 2 * (trust * _robust(_length((keypoints - targets[..., :2]) / scale), 0.025)).sum()
         loss = loss + 1.5 * (stiffness * turns.square()).sum() + 0.25 * shape.square().sum()
-        if step >= steps // 4:  # the keypoints alone find the pose first
-            grid = (2 * vertices / frame - 1)[:, None]
-            outside = F.grid_sample(rooms, grid, align_corners=False)[:, :, 0] / scale
-            loss = loss + 4 * (confined * _robust(outside, 0.01)).sum()
-            if step == steps // 4 or step % 4 == 0:
-                nearest = torch.cat(
-                    [
-                        own[torch.cdist(outlines[:, n, :, :2], vertices.detach()[:, own]).argmin(2)]
-                        for n, own in enumerate(members)
-                    ],
-                    1,
-                )[..., None].expand(-1, -1, 2)
-            gaps = _length((vertices.gather(1, nearest) - outlines[..., :2].flatten(1, 2)) / scale)
-            loss = loss + (firmness.flatten(1) * _robust((gaps - 0.008).relu(), 0.015)).sum()
+        if silhouettes and step >= steps // 4:  # the keypoints alone find the pose first
+            loss = loss + silhouettes.cost(vertices, scale)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-    with torch.no_grad():
-        return project(rig.pose(shape, turns + relaxed)[1]).numpy()
+    camera.requires_grad_(False)
+    return Fits(shape.detach(), (turns + relaxed).detach(), project)

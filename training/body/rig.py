@@ -3,6 +3,7 @@
 Axes are Anny's, in metres: x to the body's left, y to its back, z up.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import torch
@@ -29,7 +30,7 @@ _ADULT = {
     "height": 0.5,
     "proportions": 0.5,
 }
-_PHENOTYPE_STEPS = {"gender": -0.15, "muscle": 0.2, "weight": 0.3, "height": 0.1}
+_NEIGHBOURS = ({"gender": 0.75}, {"muscle": 0.7}, {"weight": 0.8}, {"height": 0.6})
 _MEASURES = (
     "upperarm-length",
     "lowerarm-length",
@@ -68,15 +69,12 @@ class Rig:
     faces: Tensor
 
     @classmethod
-    def from_anny(cls) -> "Rig":
+    def from_anny(cls, builds: Sequence[Mapping[str, float]] = _NEIGHBOURS) -> "Rig":
+        """Its shapes lead from an average woman to each build, and then change single measures."""
         import anny
 
         model = anny.Anny(local_changes="default", skinning_method="lbs").to(dtype=torch.float32)
-        shapes = [model(phenotype_kwargs=_ADULT)]
-        shapes += [
-            model(phenotype_kwargs=_ADULT | {key: _ADULT[key] + step})
-            for key, step in _PHENOTYPE_STEPS.items()
-        ]
+        shapes = [model(phenotype_kwargs={**_ADULT, **build}) for build in ({}, *builds)]
         shapes += [
             model(phenotype_kwargs=_ADULT, local_changes_kwargs={f"measure-{name}-incr": 0.5})
             for name in _MEASURES

@@ -1,96 +1,28 @@
 """What the ClothSegmenter learns from: products, worn tops and their ghosts, and phone photos."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
 from mtvton_core.geometry import Box, cut, size_of
-from mtvton_core.labels import CATEGORIES, NO_GARMENT, SLEEVE_PARTS, WORN_SLEEVES, Part
-from mtvton_core.masks import among, blur, distance_to, grow, main_pieces, mix, nearest_known, ramp
+from mtvton_core.labels import CATEGORIES, NO_GARMENT, ON_A_PERSON, SLEEVE_PARTS, Part
+from mtvton_core.masks import among, blur, distance_to, grow, mix, nearest_known, ramp
 from mtvton_core.networks.parsers import SIZE
 from mtvton_core.tensors import to_pixels
 
 from .allowed import ANY, bits, exactly, roughly
+from .backdrops import Backdrops, plain
 from .corpus import Corpus
-from .ghosts import ghost, top_parts
+from .garment_hints import phone_hints, product_hints
+from .ghosts import ghost
+from .rendered import Rendered
 from .views import View, recolour, seeded
 
-_INNER = bits(CATEGORIES.index("inner"))
-_TOP = (Part.TORSO, *SLEEVE_PARTS, Part.INSIDE)
-_PARTS_OF = {
-    "inner": _TOP,
-    "outer": _TOP,
-    "pants": (Part.HIP, Part.LEFT_LEG, Part.RIGHT_LEG),
-    "skirt": (Part.SKIRT,),
-    "dress": (*_TOP, Part.SKIRT),
-}
-
-
-def _against_backdrop(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where there is surely cloth, and surely a shop's backdrop.
-
-    The backdrop is perfectly flat, so even a white garment differs from it, if only by two levels.
-    """
-    contrast = np.abs(photo.astype(np.int16) - photo[2, 2]).max(2).astype(np.uint8)
-    strongest = cv2.dilate(contrast, np.ones((15, 15), np.uint8))  # JPEG rings around strong edges
-    differs = contrast > np.maximum(1, 0.1 * strongest)
-    solid = main_pieces(grow(grow(differs, 2), -2), 0.02)
-    _, pieces = cv2.connectedComponents((~solid).view(np.uint8), connectivity=4)
-    mean = np.bincount(pieces.ravel(), (contrast > 0).ravel()) / np.bincount(pieces.ravel()).clip(1)
-    outside = pieces == pieces[2, 2]
-    filled = solid | ((mean > 0.6)[pieces] & ~outside)
-    sure = contrast > np.maximum(12, 0.5 * cv2.dilate(contrast, np.ones((5, 5), np.uint8)))
-    cloth = filled & (sure | grow(filled, -6) & (differs | (strongest < 80)))
-    if np.median(contrast[solid]) < 25:  # beside its own print, pale cloth would pass for backdrop
-        _, pieces = cv2.connectedComponents(grow(blur(contrast, 1.5) < 0.6, -2).view(np.uint8))
-        flat = grow(pieces == pieces[2, 2], 2)
-        return (cloth | grow(~flat, -8) & (blur(contrast, 2) > 1)) & ~flat, flat
-    return cloth, outside | (grow(outside, 2) & ~sure & (strongest > 40))
-
-
-def product_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
-    """What a shop's plain backdrop, a top's layout and the worn photo say of a product's parts."""
-    cloth, backdrop = _against_backdrop(photo)
-    mask = ~backdrop
-    sets = np.full(mask.shape, bits(Part.BACKGROUND, *_TOP), np.uint16)
-    sets[cloth], sets[backdrop] = bits(*_TOP), bits(Part.BACKGROUND)
-    box = Box.whole(photo).around(main_pieces(mask, 0.05))
-    rows, columns = np.indices(mask.shape)
-    x, y = (columns - box.x) / box.width - 0.5, (rows - box.y) / box.height
-    worn = corpus.label("visible", "studio", name)
-    sleeveless = worn is not None and not among(worn, WORN_SLEEVES).any()
-    for part, impossible in (
-        (Part.INSIDE, (np.abs(y - 0.68) < 0.16) | ((np.abs(x) > 0.38) & (y < 0.8))),
-        (Part.LEFT_SLEEVE, (x < 0.1) | sleeveless),
-        (Part.RIGHT_SLEEVE, (x > -0.1) | sleeveless),
-    ):
-        sets[impossible] &= ANY ^ bits(part)
-    return sets
-
-
-def phone_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
-    """A phone photo's garment has its category's parts, and keeps out of the corners."""
-    category = corpus.categories(name)[0]
-    if category == NO_GARMENT:
-        return np.full(photo.shape[:2], ANY, np.uint16)
-    parts = _PARTS_OF[CATEGORIES[category]]
-    sets = np.full(photo.shape[:2], bits(Part.BACKGROUND, *parts), np.uint16)
-    rows, columns = np.indices(sets.shape)
-    x, y = 2 * columns / photo.shape[1] - 1, 2 * rows / photo.shape[0] - 1
-    sets[(np.abs(x) ** 4 + np.abs(y) ** 4 > 1.2) & (y < 0)] = bits(Part.BACKGROUND)
-    solid = -0.4 if CATEGORIES[category] == "pants" else 0  # trousers part in the middle
-    sets[np.hypot(x, y - solid) < 0.15] = bits(*parts)
-    return sets
-
-
-def _backdrop(corpus: Corpus, phones: list[str], rng: np.random.Generator) -> np.ndarray:
-    """A bed, floor or wall: a phone photo's upper corner, mirrored to fill a view."""
-    photo = corpus.photo("phone", rng.choice(phones))[:, :: rng.choice([1, -1])]
-    corner = photo[: photo.shape[0] // 6, : photo.shape[1] // 6]
-    height, width = (int(side * rng.uniform(0.5, 2.5)) for side in corner.shape[:2])
-    tiled = np.pad(corner, ((0, height), (0, width), (0, 0)), "symmetric")
-    return cv2.resize(tiled, SIZE, interpolation=cv2.INTER_CUBIC)
+_RENDERED = {"inner": 0.1, "outer": 0.8, "pants": 0.55, "skirt": 0.6, "dress": 0.7}
+"""The share of the rendered products that is worth encoding."""
+_RESTAGED = (0.1, 0.8, 0.25, 0.5, 0.5, 0)
+"""Likewise of each category's phone photos, moved to a shop's backdrop."""
 
 
 def _staged(view: View, backdrop: np.ndarray | None, rng: np.random.Generator) -> View:
@@ -106,8 +38,7 @@ def _staged(view: View, backdrop: np.ndarray | None, rng: np.random.Generator) -
     sets[:] = cv2.medianBlur(sets, 3)  # enlarged labels are jagged
     cloth = sets != bits(Part.BACKGROUND)
     if backdrop is None:
-        shade = rng.choice([246, 246, 246, 255, int(rng.integers(256))])
-        backdrop = np.full_like(view.image, shade)
+        backdrop = plain(rng, SIZE)
     else:
         shadow = np.roll(blur(cloth, rng.uniform(1, 6)), rng.integers(-5, 6, 2), (0, 1))
         backdrop = mix(backdrop, np.zeros_like(backdrop), shadow * float(rng.uniform(0.1, 0.6)))
@@ -119,8 +50,8 @@ def _staged(view: View, backdrop: np.ndarray | None, rng: np.random.Generator) -
     return view
 
 
-def _paled(view: View, rng: np.random.Generator) -> Iterator[View]:
-    """A dark product made nearly white. Real white ones have no exact outline to learn from."""
+def _paled(view: View, parts: np.ndarray, rng: np.random.Generator) -> Iterator[View]:
+    """A dark product, or its trim, made nearly white. Real ones have no exact outline."""
     backdrop, cloth = view.image[2, 2].astype(np.float32), view.maps[Part] != bits(Part.BACKGROUND)
     contrast = np.abs(view.image - backdrop).max(2)
     if np.quantile(contrast[cloth], 0.1) < 40:
@@ -131,7 +62,16 @@ def _paled(view: View, rng: np.random.Generator) -> Iterator[View]:
     tint = rng.uniform(236, 253) + rng.normal(0, 3, 3)
     pale = to_pixels((tint + rng.uniform(2, 6) * shade[..., None]) / 255)
     edge = ramp(contrast, 4, np.quantile(contrast[cloth], 0.1)) * grow(cloth, 1)
-    view.image = mix(np.full_like(pale, backdrop), pale, edge.astype(np.float32))
+    pale = mix(np.full_like(pale, backdrop), pale, edge.astype(np.float32))
+    sleeves, rows = among(parts, SLEEVE_PARTS), np.indices(parts.shape)[0]
+    if sleeves.any() and rng.random() < 0.7:
+        band = rng.uniform(5, 14)
+        cuffs = sleeves & (rows > np.quantile(rows[sleeves], rng.uniform(0.8, 0.95)))
+        collar = distance_to(parts == Part.INSIDE) < band
+        stripes = (rows + rng.uniform(0, 80)) % (8 * band) < rng.uniform(1, 4) * band
+        trim = grow([collar | cuffs, collar, sleeves, stripes][rng.integers(4)], 2)
+        pale = mix(view.image, pale, blur(trim, 0.6))
+    view.image = pale
     yield view.framed(mirror=rng.random() < 0.5)
 
 
@@ -143,57 +83,101 @@ def _labelled(corpus: Corpus, group: str, name: str, hints: np.ndarray) -> np.nd
     sets = roughly(made, 2)
     # A model taught by its own labels finds ever less inside, so that edge is left to the ghosts.
     sets[(distance_to(made == Part.INSIDE) < 14) & (made > 0)] |= bits(Part.INSIDE)
-    return sets & hints | exactly(made)
+    doubted = (made == Part.BACKGROUND) & (hints != bits(Part.BACKGROUND)) & (group == "product")
+    return np.where(doubted, hints, sets & hints | exactly(made))
 
 
-def garment_views(corpus: Corpus) -> Iterator[View]:
-    phones = corpus.names("phone")
+def _products(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:
     for name in corpus.names("product"):
         rng, photo = seeded("product", name), corpus.photo("product", name)
-        hints = product_hints(corpus, name, photo)
+        hints, kind = (
+            product_hints(corpus, name, photo),
+            bits(CATEGORIES.index(corpus.category(name))),
+        )
+        sets = _labelled(corpus, "product", name, hints)
+        yield View(name, photo, {Part: sets}, 1.0, kind).framed()
         made = corpus.label("parts", "product", name)
-        yield View(
-            name, photo, {Part: _labelled(corpus, "product", name, hints)}, 1.0, _INNER
-        ).framed()
-        if phones and made is not None and rng.random() < 0.4:
-            view = View(name, photo, {Part: exactly(made)}, 1.0, _INNER)
-            yield _staged(view, _backdrop(corpus, phones, rng) if rng.random() < 0.8 else None, rng)
-        if made is not None and rng.random() < (0.15 if among(made, SLEEVE_PARTS).any() else 0.8):
-            yield from _paled(View(name, photo, {Part: exactly(made)}, 1.5, _INNER), rng)
+        if made is None or not made.any():
+            continue
+        if backdrops.phones and rng.random() < 0.4:
+            backdrop = backdrops.indoors(rng, SIZE) if rng.random() < 0.8 else None
+            yield _staged(View(name, photo, {Part: exactly(made)}, 1.0, kind), backdrop, rng)
+        if rng.random() < (0.35 if among(made, SLEEVE_PARTS).any() else 0.8):
+            yield from _paled(View(name, photo, {Part: exactly(made)}, 1.5, kind), made, rng)
+
+
+def _people(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:
+    """Ghosts of worn tops; and people, whose clothes the PersonParser tells apart."""
     for name in corpus.names("studio"):
         rng, visible = seeded("ghost", name), corpus.label("visible", "studio", name)
         if visible is None:
             continue
         photo = corpus.photo("studio", name)
-        if seeded("worn", name).random() < 0.4:  # shops also show a top on a model
-            yield View(name, photo, {Part: exactly(top_parts(visible))}, 0.6, _INNER).framed()
-        cut_out = ghost(photo, visible, rng)
+        if seeded("worn", name).random() < 0.4:
+            yield _person(name, photo).framed()
+        cut_out = ghost(photo, visible, rng) if corpus.category(name) == "inner" else None
         if cut_out is not None:
             view = View(name, cut_out[0], {Part: exactly(cut_out[1])}, 1.5)
-            real = phones and rng.random() < 0.3
-            yield _staged(view, _backdrop(corpus, phones, rng) if real else None, rng)
-    for name in phones:
-        photo = corpus.photo("phone", name)
-        sets = phone_hints(corpus, name, photo)
-        if corpus.categories(name)[0] <= CATEGORIES.index("outer"):  # only tops have had a teacher
-            sets = _labelled(corpus, "phone", name, sets)
-        yield View(name, photo, {Part: sets}, 0.5, bits(*corpus.categories(name))).framed()
-    yield from _nothing(corpus, phones)
+            real = backdrops.phones and rng.random() < 0.3
+            yield _staged(view, backdrops.indoors(rng, SIZE) if real else None, rng)
+    for number, name in enumerate(backdrops.streets[::3]):
+        view, rng = _person(name, corpus.photo("street", name)), seeded("worn", name)
+        width, height = size_of(view.image)
+        headless = Box(0, rng.uniform(0.15, 0.42) * height, width, 0.58 * height).shaped(SIZE)
+        yield view.framed(headless if number % 2 else None)
 
 
-def _nothing(corpus: Corpus, phones: list[str]) -> Iterator[View]:
+def _person(name: str, photo: np.ndarray) -> View:
+    anything = np.full(photo.shape[:2], ANY, np.uint16)
+    return View(name, photo, {Part: anything}, 0.2, bits(ON_A_PERSON))
+
+
+def _nothing(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:
     """Pictures without a garment: backdrops, street scenery, plain colours and noise."""
-    streets = corpus.names("street")
     empty = np.full(SIZE[::-1], bits(Part.BACKGROUND), np.uint16)
-    for n in range(len(phones) // 14):
+    for n in range(len(backdrops.phones) // 14):
         rng = seeded("nothing", n)
         if n % 4 == 0:
             grain = rng.normal(rng.uniform(0, 255, 3), rng.choice([0, 3, 60]), (*empty.shape, 3))
             image = grain.clip(0, 255).astype(np.uint8)
-        elif n % 4 == 1 or not streets:
-            image = _backdrop(corpus, phones, rng)
+        elif n % 4 == 1 or not backdrops.streets:
+            image = backdrops.indoors(rng, SIZE)
         else:
-            photo = corpus.photo("street", rng.choice(streets))
+            photo = corpus.photo("street", rng.choice(backdrops.streets))
             width = size_of(photo)[0] / 4
             image = cut(photo, Box(0, rng.uniform(0, 2 * width), width, 1.6 * width), SIZE)
         yield View(f"nothing/{n}", image, {Part: empty}, 0.7, bits(NO_GARMENT))
+
+
+def rendered_views(figures: Sequence[Rendered]) -> Iterator[View]:
+    for figure in figures:
+        for index, category in enumerate(figure.categories):
+            if seeded(figure.name, index).random() < _RENDERED[category]:
+                photo, parts = figure.read(f"product{index}", f"parts{index}")
+                # Drawn jackets and tops look alike, so they say nothing of which is which.
+                kinds = ("inner", "outer") if category in ("inner", "outer") else (category,)
+                yield View(
+                    figure.name,
+                    photo,
+                    {Part: exactly(parts)},
+                    1.3,
+                    bits(*map(CATEGORIES.index, kinds)),
+                )
+
+
+def garment_views(corpus: Corpus, figures: Sequence[Rendered]) -> Iterator[View]:
+    backdrops = Backdrops(corpus)
+    yield from _products(corpus, backdrops)
+    yield from _people(corpus, backdrops)
+    for name in backdrops.phones:
+        photo = corpus.photo("phone", name)
+        sets = _labelled(corpus, "phone", name, phone_hints(corpus, name, photo))
+        kinds, made = corpus.categories(name), corpus.label("parts", "phone", name)
+        yield View(name, photo, {Part: sets}, 0.7, bits(*kinds)).framed()
+        # Otherwise a shop's backdrop would mean a top, since all the real products are tops.
+        rng = seeded("shop", name)
+        if made is not None and made.any() and rng.random() < _RESTAGED[kinds[0]]:
+            bright = cv2.convertScaleAbs(photo, alpha=rng.uniform(1, 1.3))
+            yield _staged(View(name, bright, {Part: exactly(made)}, 1.2, bits(*kinds)), None, rng)
+    yield from rendered_views(figures)
+    yield from _nothing(corpus, backdrops)

@@ -16,15 +16,7 @@ from mtvton_core.masks import (
     ramp,
 )
 from mtvton_core.tensors import to_pixels
-
-
-def top_parts(visible: np.ndarray) -> np.ndarray:
-    """The part map of a worn top, where it can be seen."""
-    parts = np.zeros_like(visible)
-    parts[among(visible, WORN_TORSO)] = Part.TORSO
-    parts[visible == Visible.LEFT_SLEEVE] = Part.LEFT_SLEEVE
-    parts[visible == Visible.RIGHT_SLEEVE] = Part.RIGHT_SLEEVE
-    return parts
+from mtvton_core.worn import seen_parts
 
 
 def _unobstructed(visible: np.ndarray) -> bool:
@@ -79,7 +71,7 @@ def ghost(
     """The top without its wearer, and its part map. None if hair or arms hide too much of it."""
     if not _unobstructed(visible):
         return None
-    parts = top_parts(visible)
+    parts = seen_parts(visible, np.zeros_like(visible), "inner")
     top = main_pieces(parts > 0, 0.02)
     parts *= top
     image = nearest_known(photo, grow(top, -2))

@@ -1,98 +1,41 @@
-"""People in tops, with the products that they wear, framed as the warpers see them."""
+"""People with the products that they wear, framed as the warpers see them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 from tqdm import tqdm
 
-from mtvton_core.framing import SIZE, framed_cloth, product_frame, worn_frame
+from mtvton_core.anatomy import whole_torso
+from mtvton_core.framing import SIZE, framed_cloth, product_frame
 from mtvton_core.geometry import Box, cut
-from mtvton_core.labels import BARE_ARMS, Body, Part, Visible
-from mtvton_core.masks import among, grow, hull, main_pieces, nearest_known
+from mtvton_core.labels import BOTTOMS, LEG_PARTS, PARTS_OF, WORN_BOTTOM, WORN_TORSO, Part, Visible
+from mtvton_core.masks import among, blur, grow, main_pieces
+from mtvton_core.part_maps import BRIEF_LEGS
+from mtvton_core.worn import seen_parts
 
 from .allowed import mirror_labels
 from .corpus import Corpus
-from .ghosts import top_parts
+from .rendered import Rendered
 from .split import held_out
+from .wearers import Wearer, unsteady
 
-OUTSIDE = 255
-"""In a framed visible map, beyond the photo's edge."""
-
-
-def whole_top(visible: np.ndarray, body: np.ndarray) -> np.ndarray:
-    """The worn top's parts, continued behind arms, hair and things held."""
-    parts = top_parts(visible)
-    parts[~main_pieces(parts > 0, 0.01)] = Part.BACKGROUND
-    hidden = among(visible, (Visible.HAIR, Visible.HELD))
-    parts[
-        among(visible, BARE_ARMS) & hull(parts == Part.TORSO) & grow(grow(parts > 0, 30), -30)
-    ] = Part.TORSO
-    behind = hidden & grow(body > Body.HEAD, 3)
-    parts[behind] = nearest_known(parts, ~hidden & (visible != Visible.BACKGROUND))[behind]
-    return parts
+_SHARES = {"inner": 0.35, "outer": 1.6, "pants": 1.3, "skirt": 1.1, "dress": 1.4}
+"""How often a rendered pair is drawn, beside a real one. Tops have real pairs to learn from."""
 
 
-@dataclass(frozen=True)
-class Wearer:
-    name: str
-    photo: np.ndarray
-    visible: np.ndarray
-    worn: np.ndarray
-    bodies: Sequence[np.ndarray]
-    """The parser's body maps. The last is from a photo in another top, if there is one."""
-    other: np.ndarray
-    """The visible map in another top, or in this one if there is none."""
-
-    @classmethod
-    def load(cls, corpus: Corpus, group: str, name: str) -> "Wearer | None":
-        groups = (group, "swap" if group == "studio" else "studio")
-        visibles, bodies = (
-            [made for g in groups if (made := corpus.label(kind, g, name)) is not None]
-            for kind in ("visible", "parsed")
-        )
-        worn = whole_top(visibles[0], bodies[0])
-        if (worn == Part.TORSO).mean() < 0.02 or not all((b == Body.TORSO).any() for b in bodies):
-            return None
-        return cls(name, corpus.photo(group, name), visibles[0], worn, bodies, visibles[-1])
-
-    def framed(self, rng: np.random.Generator, mirror: bool = False) -> "Wearer":
-        """In a slightly random frame, with one body map: mostly that of the other top."""
-        body = self.bodies[-1 if rng.random() < 0.75 else 0]
-        box = worn_frame(body, Box.whole(body)).shaped(SIZE, np.exp(rng.normal(0, 0.05)))
-        box, angle = box.moved(*rng.normal(0, 0.02, 2)), rng.normal(0, 0.04)
-        photo = cut(self.photo, box, SIZE, angle=angle)
-        visible, other = (
-            cut(labels, box, SIZE, nearest=True, fill=OUTSIDE, angle=angle)
-            for labels in (self.visible, self.other)
-        )
-        worn, body = (
-            cut(labels, box, SIZE, nearest=True, angle=angle) for labels in (self.worn, body)
-        )
-        if mirror:
-            photo = photo[:, ::-1].copy()
-            visible, other = mirror_labels(visible, Visible), mirror_labels(other, Visible)
-            worn, body = mirror_labels(worn, Part), mirror_labels(body, Body)
-        return Wearer(self.name, photo, visible, worn, [body], other)
-
-
-@dataclass(frozen=True)
-class Product:
+class Product(NamedTuple):
     cloth: np.ndarray
     parts: np.ndarray
 
     @classmethod
-    def load(cls, corpus: Corpus, name: str) -> "Product | None":
-        parts = corpus.label("parts", "product", name)
-        if parts is None or (parts == Part.TORSO).mean() < 0.02:
-            return None
-        parts[~main_pieces(parts > 0, 0.05)] = Part.BACKGROUND
+    def of(cls, photo: np.ndarray, parts: np.ndarray) -> "Product":
         frame = product_frame(parts, Box.whole(parts))
         parts = cut(parts, frame, SIZE, nearest=True, fill=0)
-        return cls(framed_cloth(corpus.photo("product", name), frame, parts), parts)
+        return cls(framed_cloth(photo, frame, parts), parts)
 
-    @cached_property
     def mirrored(self) -> "Product":
         return Product(self.cloth[:, ::-1].copy(), mirror_labels(self.parts, Part))
 
@@ -100,21 +43,117 @@ class Product:
         box = Box.whole(self.parts).shaped(SIZE, np.exp(rng.normal(0, 0.025)))
         box, angle = box.moved(*rng.normal(0, 0.01, 2)), rng.normal(0, 0.02)
         parts = cut(self.parts, box, SIZE, nearest=True, fill=0, angle=angle)
-        return replace(self, cloth=cut(self.cloth, box, SIZE, angle=angle), parts=parts)
+        return Product(cut(self.cloth, box, SIZE, angle=angle), parts)
 
 
-Pair = tuple[Wearer, Product]
+@dataclass(frozen=True)
+class RealPair:
+    wearer: Wearer
+    product: Product
+    share = 1.0
+
+    @property
+    def name(self) -> str:
+        return self.wearer.name
+
+    def draw(self, rng: np.random.Generator) -> tuple[Wearer, Product]:
+        return self.wearer.framed(rng, self.product.parts), self.product.jittered(rng)
+
+
+def _askew(
+    parts: np.ndarray, places: np.ndarray | None, category: str, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Shot from above, and of a stockier size: trousers above all often look short in snapshots."""
+    stocky = rng.uniform(0, 0.25 if category == "pants" else 0.1)
+    slant = np.array([[1 + stocky, 0, 0], [0, 1, 0], [0, rng.normal(0.5 * stocky, 0.04), 1]])
+    half = np.divide(SIZE, 2)
+    pixels = np.array([[half[0], 0, half[0] - 0.5], [0, half[1], half[1] - 0.5], [0, 0, 1]])
+    outline = cv2.findNonZero(parts[::4, ::4]).astype(np.float32).reshape(-1, 1, 2) * 4
+    moved = cv2.perspectiveTransform(outline, slant @ np.linalg.inv(pixels))[:, 0]
+    middle, zoom = (moved.max(0) + moved.min(0)) / 2, 1.78 / np.ptp(moved, axis=0).max()
+    slant = (
+        np.array([[zoom, 0, -zoom * middle[0]], [0, zoom, -zoom * middle[1]], [0, 0, 1]]) @ slant
+    )
+    on_pixels = pixels @ slant @ np.linalg.inv(pixels)
+    parts = cv2.warpPerspective(parts, on_pixels, SIZE, flags=cv2.INTER_NEAREST)
+    return parts, cv2.perspectiveTransform(places, slant)
+
+
+@dataclass(frozen=True)
+class RenderedPair:
+    """It has exact maps and flows, and blank pictures: real photos teach how cloth looks."""
+
+    figure: Rendered
+    index: int
+
+    @property
+    def name(self) -> str:
+        return self.figure.name
+
+    @property
+    def category(self) -> str:
+        return self.figure.categories[self.index]
+
+    @property
+    def share(self) -> float:
+        return _SHARES[self.category]
+
+    def exact(self) -> tuple[Wearer, Product]:
+        """The wearer is not framed yet, and its places run from -1 to 1 over the product."""
+        keys = (f"{key}{self.index}" for key in ("worn", "flow", "parts"))
+        body, worn, flow, parts = self.figure.read("body", *keys)
+        frame = product_frame(parts, Box.whole(parts))
+        across, down = 2 / frame.width, 2 / frame.height
+        framing = np.array([[across, 0, -across * frame.x - 1], [0, down, -down * frame.y - 1]])
+        places = cv2.transform(flow.astype(np.float32), framing)
+        blank, nothing = np.zeros((*SIZE[::-1], 3), np.uint8), np.zeros_like(body)
+        wearer = Wearer(self.name, self.category, blank, nothing, worn, [body], nothing, places)
+        return wearer, Product(blank, cut(parts, frame, SIZE, nearest=True, fill=0))
+
+    def draw(self, rng: np.random.Generator) -> tuple[Wearer, Product]:
+        wearer, product = self.exact()
+        body = unsteady(wearer.bodies[0], rng)
+        if rng.random() < 0.25:  # a half-length photo
+            torso = whole_torso(body, Box.whole(body))
+            least = 1.1 if self.category in BOTTOMS else 0.9
+            body = body[: round(torso.y + rng.uniform(least, 1.7) * torso.height)]
+        # A segmenter's outlines are rounder than the renderer's.
+        parts = cv2.medianBlur(product.parts, int(rng.choice([1, 3, 5])))
+        legs = among(parts, LEG_PARTS)
+        if legs.sum() < BRIEF_LEGS * (parts == Part.HIP).sum() and rng.random() < 0.6:
+            parts[legs] = Part.HIP
+        if rng.random() < 0.4:
+            parts, places = _askew(parts, wearer.places, self.category, rng)
+            wearer = replace(wearer, places=places)
+        return replace(wearer, bodies=[body]).framed(rng, parts), product._replace(parts=parts)
+
+
+Pair = RealPair | RenderedPair
+
+
+def drawn(pair: Pair, rng: np.random.Generator, mirror: bool) -> tuple[Wearer, Product]:
+    wearer, product = pair.draw(rng)
+    return (wearer.mirrored(), product.mirrored()) if mirror else (wearer, product)
 
 
 def squash(worn: np.ndarray, parts: np.ndarray) -> float:
     """How much shorter, for its width, a torso is worn than it is in the product photo."""
+    if not (worn == Part.TORSO).any():
+        return 1.0
     (worn_y, worn_x), (y, x) = (np.std(np.nonzero(m == Part.TORSO), 1) + 1 for m in (worn, parts))
     return y / x * worn_x / worn_y
 
 
-def load_pairs(corpus: Corpus, swaps: bool) -> list[Pair]:
+def _product(corpus: Corpus, name: str) -> Product | None:
+    parts = corpus.label("parts", "product", name)
+    if parts is None or (parts == PARTS_OF[corpus.category(name)][0]).mean() < 0.01:
+        return None
+    return Product.of(corpus.photo("product", name), parts * main_pieces(parts > 0, 0.05))
+
+
+def load_pairs(corpus: Corpus, swaps: bool) -> list[RealPair]:
     """The real pairs and, if asked for, the generated ones whose product is at hand."""
-    products = {name: Product.load(corpus, name) for name in corpus.names("product")}
+    products = {name: _product(corpus, name) for name in corpus.names("product")}
     wanted = [("studio", name, name) for name in corpus.names("studio")]
     if swaps:
         wanted += [("swap", person, garment) for person, garment in corpus.swaps().items()]
@@ -126,5 +165,36 @@ def load_pairs(corpus: Corpus, swaps: bool) -> list[Pair]:
         wearer = Wearer.load(corpus, group, name) if product else None
         # A top far longer than its product has been run together with a skirt by the labels.
         if product and wearer and squash(wearer.worn, product.parts) > 0.8:
-            pairs.append((wearer, product))
+            pairs.append(RealPair(wearer, product))
     return pairs
+
+
+def rendered_pairs(figures: Sequence[Rendered]) -> list[RenderedPair]:
+    return [RenderedPair(f, index) for f in figures for index in range(len(f.categories))]
+
+
+def street_wearers(corpus: Corpus) -> Iterator[Wearer]:
+    """Each street photo's outermost top, and its trousers or skirt."""
+    for name in corpus.names("street"):
+        visible = corpus.label("visible", "street", name)
+        areas = np.bincount([] if visible is None else visible.ravel(), minlength=len(Visible))
+        top = (
+            Visible.OUTER if areas[Visible.OUTER] > 500 else max(WORN_TORSO, key=areas.__getitem__)
+        )
+        for label in (top, max(WORN_BOTTOM, key=areas.__getitem__)):
+            wearer = Wearer.load(corpus, "street", name, label.name.lower())
+            if wearer:
+                yield wearer
+
+
+def plain_street_pairs(corpus: Corpus) -> Iterator[RealPair]:
+    """Plain worn garments, each with its own flat colour as the product: they teach shading."""
+    for wearer in street_wearers(corpus):
+        seen = grow(seen_parts(wearer.visible, wearer.bodies[0], wearer.category) > 0, -3)
+        if seen.sum() < 2500:
+            continue
+        light = np.log(wearer.photo + np.float32(20))
+        hues = np.diff(light[seen], axis=1)
+        if hues.std(0).max() < 0.07 and np.abs(light - blur(light, 2))[seen].mean() < 0.06:
+            flat = np.full_like(wearer.photo, np.median(wearer.photo[seen], 0))
+            yield RealPair(wearer, Product.of(flat, wearer.worn))

@@ -1,14 +1,17 @@
 """What the PersonParser learns from: studio and street people, and pictures with nobody in them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mtvton_core.geometry import Box, cut, size_of
+from mtvton_core.geometry import Box, size_of
 from mtvton_core.labels import (
     BODY_ARMS,
+    BODY_FEET,
     BODY_HANDS,
+    BODY_LEGS,
     BODY_THIGHS,
+    SKIN,
     WORN_BOTTOM,
     WORN_TOP,
     WORN_TORSO,
@@ -19,11 +22,13 @@ from mtvton_core.masks import among, blur, grow, mix
 from mtvton_core.networks.parsers import SIZE
 
 from .allowed import ANY, bits, exactly, roughly
+from .backdrops import Backdrops
 from .corpus import Corpus
+from .rendered import Rendered
 from .views import View, recolour, seeded
 
-_LEGS = (*BODY_THIGHS, Body.LEFT_SHIN, Body.RIGHT_SHIN)
-_FEET = (Body.LEFT_FOOT, Body.RIGHT_FOOT)
+_RENDERED = 1500
+"""How many rendered figures are worth encoding."""
 
 
 def only(sets: np.ndarray, *labels: int) -> np.ndarray:
@@ -37,12 +42,15 @@ def _body_hints(visible: np.ndarray) -> np.ndarray:
     upper = (Body.TORSO, *BODY_ARMS, *BODY_THIGHS, Body.BACKGROUND)
     body[only(visible, *WORN_TOP)] = bits(*upper, Body.LEFT_SHIN, Body.RIGHT_SHIN)
     pants = only(visible, Visible.PANTS)
-    body[pants] = bits(Body.TORSO, *_LEGS, Body.BACKGROUND)
-    body[grow(pants, -5)] = bits(Body.TORSO, *_LEGS)
+    body[pants] = bits(Body.TORSO, *BODY_LEGS, Body.BACKGROUND)
+    body[grow(pants, -8)] = bits(Body.TORSO, *BODY_LEGS)
     body[grow(only(visible, Visible.INNER, *WORN_TOP[3:]), -6)] = bits(Body.TORSO, *BODY_ARMS)
-    body[only(visible, Visible.SHOES)] = bits(*_FEET, *_LEGS, Body.BACKGROUND)
+    shoes = only(visible, Visible.SHOES)
+    body[shoes] = bits(*BODY_FEET, *BODY_LEGS, Body.BACKGROUND)
+    body[grow(shoes, -3)] = bits(*BODY_FEET, *BODY_LEGS)
     skin = (visible & bits(Visible.LEFT_ARM) > 0) & (visible != ANY)
-    body[skin] = bits(Body.HEAD, Body.TORSO, *BODY_ARMS, *BODY_HANDS, *_LEGS, *_FEET)
+    body[skin] = bits(Body.HEAD, Body.TORSO, *BODY_ARMS, *BODY_HANDS, *BODY_LEGS, *BODY_FEET)
+    body[only(visible, Visible.LEG_SKIN)] = bits(*BODY_LEGS, *BODY_FEET)
     body[only(visible, Visible.BACKGROUND)] = bits(Body.BACKGROUND)
     return body
 
@@ -55,9 +63,9 @@ def _studio(corpus: Corpus, group: str, name: str) -> View | None:
         if made is None:
             return None
         visible = roughly(made, 2)
-        visible[grow(made == Visible.DRESS, 8) & among(made, WORN_TORSO)] = bits(
-            Visible.INNER, *WORN_BOTTOM
-        )
+        if corpus.category(name) == "inner":
+            doubtful = grow(made == Visible.DRESS, 8) & among(made, WORN_TORSO)
+            visible[doubtful] = bits(Visible.INNER, *WORN_BOTTOM)
         visible[among(made, WORN_BOTTOM)] |= bits(*WORN_BOTTOM)
     fitted = corpus.label("body", "studio", name)
     body = _body_hints(visible) if fitted is None else exactly(fitted)
@@ -77,8 +85,13 @@ def _street(corpus: Corpus, name: str) -> View:
         low = rows > np.nonzero(head)[0].min() + 0.58 * height
         visible[upper & (low | (across < 0.07))] &= ANY ^ bits(Visible.LEFT_SLEEVE)
         visible[upper & (low | (across > -0.07))] &= ANY ^ bits(Visible.RIGHT_SLEEVE)
-    maps = {Visible: visible, Body: _body_hints(visible)}
-    return View(name, corpus.photo("street", name), maps, 0.7)
+        down = (rows - np.nonzero(head)[0].min()) / height
+        skin = visible == bits(*SKIN)
+        visible[skin & (down > 0.66)] = bits(Visible.LEG_SKIN)
+        visible[skin & (down < 0.44)] &= ANY ^ bits(Visible.LEG_SKIN)
+    fitted = corpus.label("body", "street", name)
+    maps = {Visible: visible, Body: _body_hints(visible) if fitted is None else exactly(fitted)}
+    return View(name, corpus.photo("street", name), maps)
 
 
 def _varied(view: View, scenery: np.ndarray | None, rng: np.random.Generator) -> View:
@@ -96,16 +109,41 @@ def _varied(view: View, scenery: np.ndarray | None, rng: np.random.Generator) ->
     return view.framed(box.moved(*rng.normal(0, 0.06, 2)), rng.normal(0, 0.08), rng.random() < 0.8)
 
 
-def _scenery(corpus: Corpus, name: str, like: np.ndarray) -> np.ndarray:
-    """The strip of a street photo beside its subject, mirrored to fill a picture."""
-    photo = corpus.photo("street", name)
-    strip = photo[: photo.shape[0] * 2 // 3, : photo.shape[1] // 4]
-    tiled = np.hstack([strip, strip[:, ::-1], strip])
-    return cut(tiled, Box.whole(tiled), size_of(like))
+def _upper(view: View, rng: np.random.Generator) -> View:
+    """A full-length figure, as the PersonParser's closer look shows it."""
+    person = Box.whole(view.image).around(~only(view.maps[Visible], Visible.BACKGROUND))
+    upper = Box(person.x, person.y, person.width, person.height * rng.uniform(0.55, 0.75))
+    return view.framed(upper.shaped(SIZE, 1.08), mirror=rng.random() < 0.5)
 
 
-def person_views(corpus: Corpus) -> Iterator[View]:
-    streets = corpus.names("street")
+def _far(view: View, scenery: np.ndarray, rng: np.random.Generator) -> View:
+    """Small, and anywhere in the picture."""
+    zoom = rng.uniform(1.4, 3.2)
+    box = Box.whole(view.image).shaped(SIZE, zoom)
+    box = box.moved(*rng.uniform(-1, 1, 2) * (1 - 1 / zoom) / 2)
+    beyond = ~box.overlap(Box.whole(view.image), SIZE)
+    view = view.framed(box)
+    view.image = mix(view.image, scenery, blur(beyond, 2))
+    for kind, sets in view.maps.items():
+        sets[beyond] = bits(kind["BACKGROUND"])
+    return view
+
+
+def _unusual(view: View, backdrops: Backdrops, rng: np.random.Generator) -> Iterator[View]:
+    """Now and then: far away, cut off at the waist, or lying, which must be seen to be refused."""
+    lot, whole = rng.random(), Box.whole(view.image)
+    if lot < 0.14:
+        yield _far(view, backdrops.outdoors(rng, SIZE), rng)
+    elif lot < 0.2:
+        legs = Box(0, rng.uniform(0.25, 0.4) * whole.height, whole.width, 0.62 * whole.height)
+        yield view.framed(legs.shaped(SIZE))
+    elif lot < 0.3:
+        angle = rng.choice([-1, 1]) * rng.choice([np.pi / 2, np.pi / 2, rng.uniform(0.8, np.pi)])
+        yield view.framed(whole.shaped(SIZE, 1.3), angle)
+
+
+def person_views(corpus: Corpus, figures: Sequence[Rendered]) -> Iterator[View]:
+    backdrops = Backdrops(corpus)
     for group in ("studio", "swap"):
         for name in corpus.names(group):
             rng, view = seeded(group, name), _studio(corpus, group, name)
@@ -113,17 +151,21 @@ def person_views(corpus: Corpus) -> Iterator[View]:
                 continue
             yield view.framed()
             if view.weight > 1 or rng.random() < 0.2:
-                outdoors = streets and rng.random() < 0.45
-                scenery = _scenery(corpus, rng.choice(streets), view.image) if outdoors else None
+                outdoors = backdrops.streets and rng.random() < 0.45
+                scenery = backdrops.outdoors(rng, size_of(view.image)) if outdoors else None
                 yield _varied(view, scenery, rng)
-    for name in streets:
+            elif rng.random() < 0.1:
+                yield from _unusual(view, backdrops, rng)
+    for name in backdrops.streets:
         rng, view = seeded("street", name), _street(corpus, name)
-        if rng.random() < 0.5:
-            yield view.framed()
-            continue
-        person = Box.whole(view.image).around(~only(view.maps[Visible], Visible.BACKGROUND))
-        upper = Box(person.x, person.y, person.width, person.height * rng.uniform(0.55, 0.75))
-        yield view.framed(upper.shaped(SIZE, 1.08), mirror=rng.random() < 0.5)
+        yield view.framed()
+        if rng.random() >= 0.5:
+            yield _upper(view, rng)
+        yield from _unusual(view, backdrops, rng)
+    for figure in figures[:_RENDERED]:
+        rng, (photo, visible, body) = seeded(figure.name), figure.read("photo", "visible", "body")
+        view = View(figure.name, photo, {Visible: exactly(visible), Body: exactly(body)}, 1.4)
+        yield view.framed() if rng.random() < 0.7 else _upper(view, rng)
     for group in ("product", "phone"):
         for name in corpus.names(group)[::12]:
             image = corpus.photo(group, name)

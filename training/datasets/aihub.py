@@ -12,13 +12,13 @@ import numpy as np
 
 from mtvton_core.errors import TryOnError
 from mtvton_core.geometry import size_of
-from mtvton_core.labels import Part, Visible
+from mtvton_core.labels import BOTTOMS, Part, Visible
 
 from ..data.allowed import bits, exactly
 from ..data.split import JOINT
 from .aihub_regions import ITEM, PERSON, draw_regions
 from .annotations import COCO_17, as_body_25, read_json, reading
-from .records import BOTTOMS, TOPS, Entry, Pair, Skipped
+from .records import TOPS, Entry, Pair, Skipped
 from .shaping import contrast
 
 _FOLDERS = ("item-image", "model-image", "item-parse", "model-parse", "model-pose")

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from mtvton_core.geometry import size_of
-from mtvton_core.labels import BARE_ARMS, WORN_BOTTOM, WORN_SLEEVES, WORN_TORSO
+from mtvton_core.labels import BARE_ARMS, BOTTOMS, WORN_BOTTOM, WORN_SLEEVES, WORN_TORSO
 from mtvton_core.labels import Visible as V
 
 from ..data.allowed import bits
 from .annotations import OPENPOSE_18, as_body_25, read_json, read_list, read_visible, reading
-from .records import BOTTOMS, TOPS, Entry, Pair, Skipped
+from .records import TOPS, Entry, Pair, Skipped
 
 _FOLDERS = {"upper_body": TOPS, "lower_body": BOTTOMS, "dresses": ("dress",)}
 _LISTS = {"train": "train_pairs.txt", "test": "test_pairs_paired.txt"}

@@ -12,7 +12,6 @@ from mtvton_core.labels import CATEGORIES
 from mtvton_core.stages.cloth_segmenter import SHOP_BACKDROP
 
 TOPS = ("inner", "outer")
-BOTTOMS = ("pants", "skirt")
 
 
 @dataclass(frozen=True)

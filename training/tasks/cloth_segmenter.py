@@ -5,12 +5,13 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from mtvton_core.labels import NO_GARMENT, Part
+from mtvton_core.labels import ON_A_PERSON, Part
 from mtvton_core.networks.parsers import ClothSegmenterNet
 from mtvton_core.tensors import unit
 
 from ..data.features import Features
 from ..data.garment_views import garment_views
+from ..data.rendered import rendered_figures
 from ..data.views import ViewBank
 from ..losses import Discriminator, cross_entropy, mean_iou, real_and_fake_maps, unpack
 from .base import Batch, Outcome, Setup, Task, collate
@@ -20,7 +21,8 @@ class ClothSegmenterTask(Task):
     kind = ClothSegmenterNet
 
     def __init__(self, setup: Setup) -> None:
-        self.bank = ViewBank(garment_views(setup.corpus), Features(setup.out, setup.device))
+        views = garment_views(setup.corpus, rendered_figures(setup.out))
+        self.bank = ViewBank(views, Features(setup.out, setup.device))
         self.adversarial_weight = 1.0 if setup.preset == "paper" else 0.003
 
     def discriminator(self) -> nn.Module:
@@ -52,7 +54,7 @@ class ClothSegmenterTask(Task):
             real_and_fake_maps(logits, sets),
         )
         if not network.training:
-            allowed = unpack(batch["categories"], NO_GARMENT + 1)
+            allowed = unpack(batch["categories"], ON_A_PERSON + 1)
             right = torch.take_along_dim(allowed, category.argmax(1, keepdim=True), 1)
             outcome.figures = {"accuracy": right.float().mean(), "iou": mean_iou(logits, sets)}
             outcome.pictures = [unit(batch["image"]), parts.argmax(1)]

@@ -1,24 +1,30 @@
 """The GFLAClothWarper, by eq. 6."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from mtvton_core.framing import keep_to_product
-from mtvton_core.labels import DRAWN_PARTS, SLEEVE_PARTS, WORN_BOTTOM, WORN_TOP, Part, Visible
+from mtvton_core.labels import DRAWN_PARTS, SLEEVE_PARTS, TRUNK_PARTS, WORN_BOTTOM, Part, Visible
+from mtvton_core.lighting import fold_contrast
 from mtvton_core.masks import among, distance_to, grow
 from mtvton_core.networks.flow import MOST_SQUASH, Flows, enlarge, merge, sample
 from mtvton_core.networks.gfla import ClothWarperNet, light_of, lit
 from mtvton_core.tensors import shares, to_batch, unit
+from mtvton_core.worn import seen_parts
 
 from .. import warp_losses as losses
-from ..data.pairs import OUTSIDE, load_pairs, squash
+from ..data.pairs import Pair, drawn, load_pairs, plain_street_pairs, rendered_pairs, squash
+from ..data.rendered import rendered_figures
 from ..data.shading import masked_mean, plainness, real_shading
 from ..data.sleeves import along_sleeves, bend
 from ..data.split import Sampler
+from ..data.wearers import OUTSIDE
 from ..losses import Discriminator, weighted_mean
 from .base import Batch, Outcome, Setup, Task, collate
 
@@ -36,6 +42,8 @@ class Recipe:
     outline: float = 0.0
     distortion: float = 0.0
     along: float = 0.0
+    exact: float = 0.0
+    """On the distance from a rendered pair's true flow."""
     aligned_target: bool = False
     """Train against the photo's shading on the flowed product, not against the photo."""
     flow_share: float = 1.0
@@ -47,9 +55,9 @@ class Recipe:
 
 RECIPES = {
     "paper": Recipe(5, 0.0025, 5, 2, 10, 10),
-    "flow": Recipe(1, 1.5, 0, 0, 0, 0, outline=6, distortion=4, along=12, matched=2),
+    "flow": Recipe(1, 1.5, 0, 0, 0, 0, outline=6, distortion=4, along=12, exact=25, matched=1),
     "default": Recipe(
-        1, 1.5, 2.5, 0.6, 1, 100, 6, 4, 12, aligned_target=True, flow_share=0.04, matched=2
+        1, 1.5, 2.5, 0.6, 1, 100, 6, 4, 12, 25, aligned_target=True, flow_share=0.04, matched=1
     ),
 }
 
@@ -63,37 +71,44 @@ class ClothWarperTask(Task):
         if recipe.adversarial:
             self.batch_size, self.rate, self.betas = 6, 1e-3, (0.5, 0.99)
         self.backbone = losses.Backbone(recipe.backbone).to(setup.device)
-        self.pairs = load_pairs(setup.corpus, swaps=False)
-        names = [person.name for person, _ in self.pairs]
+        real = load_pairs(setup.corpus, swaps=False)
         plain = [
-            plainness(unit(to_batch([product.cloth])))[0, 0].numpy()[product.parts > 0].mean()
-            for _, product in self.pairs
+            plainness(unit(to_batch([pair.product.cloth])))[0, 0]
+            .numpy()[pair.product.parts > 0]
+            .mean()
+            for pair in real
         ]
-        self.patterned = [
-            pair[1] for pair, share in zip(self.pairs, plain, strict=True) if share < 0.5
-        ]
-        self.any = Sampler(names, [1 + 4 * (bend(person.worn) > 0.25) for person, _ in self.pairs])
-        self.plain = (
-            Sampler(names, [share**2 for share in plain]) if recipe.aligned_target else self.any
-        )
+        self.patterned = [p.product for p, share in zip(real, plain, strict=True) if share < 0.5]
+        rendered = rendered_pairs(rendered_figures(setup.out)) if recipe.exact else []
+        street = list(plain_street_pairs(setup.corpus)) if recipe.aligned_target else []
+        self.pairs: list[Pair] = [*real, *rendered, *street]
+        names = [pair.name for pair in self.pairs]
+        flows = [1.5 + 4 * (bend(pair.wearer.worn) > 0.25) for pair in real]
+        self.for_flows = Sampler(names, flows + [p.share for p in rendered] + [0] * len(street))
+        shading = [share**2 for share in plain] + [0] * len(rendered) + [0.6] * len(street)
+        self.for_shading = Sampler(names, shading) if recipe.aligned_target else self.for_flows
 
     def discriminator(self) -> nn.Module | None:
         return Discriminator(self.backbone.width, (96, 128)) if self.recipe.adversarial else None
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
         flowing = validation or rng.random() < self.recipe.flow_share
-        sampler = self.plain if self.recipe.adversarial else self.any
-        drawn = sampler.draw(rng, self.batch_size, validation)
-        return collate([self._example(index, rng, flowing) for index in drawn])
+        sampler = (
+            self.for_flows
+            if flowing and not (validation and self.recipe.adversarial)
+            else self.for_shading
+        )
+        lots = sorted(
+            sampler.draw(rng, self.batch_size, validation)
+        )  # real ones first, to be matched
+        return collate([self._example(index, rng, flowing) for index in lots])
 
     def _example(
         self, index: int, rng: np.random.Generator, flowing: bool
     ) -> dict[str, np.ndarray]:
-        person, product = self.pairs[index]
         # Mirroring would hide the studio's one light direction from the generator.
         mirror = not self.recipe.adversarial and rng.random() < 0.5
-        person = person.framed(rng, mirror)
-        product = (product.mirrored if mirror else product).jittered(rng)
+        person, product = drawn(self.pairs[index], rng, mirror)
         true = keep_to_product(person.worn, product.parts)
         # The SegWarper rounds corners and loses straps; the flow must find them from the product.
         worn = true * grow(grow(true > 0, -(radius := int(rng.choice([0, 1, 2, 3])))), radius)
@@ -101,6 +116,7 @@ class ClothWarperTask(Task):
         shown = product.cloth
         if self.recipe.aligned_target and self.patterned and rng.random() < 0.3:
             shown = self.patterned[rng.integers(len(self.patterned))].cloth  # prints fold too
+        seen = seen_parts(person.visible, person.bodies[0], person.category)
         example = {
             "photo": person.photo,
             "cloth": product.cloth,
@@ -109,7 +125,7 @@ class ClothWarperTask(Task):
             "worn": worn,
             "body": person.bodies[0],
             "hair": person.visible == Visible.HAIR,
-            "seen": grow(among(person.visible, WORN_TOP) & (worn > 0), -2)[..., None],
+            "seen": grow((seen > 0) & (worn > 0), -2)[..., None],
         }
         if flowing:
             masks = [product.parts[::2, ::2] == part for part in DRAWN_PARTS]
@@ -118,10 +134,15 @@ class ClothWarperTask(Task):
             ]
             weight = np.ones(true.shape, np.float32)
             tucked = squash(true, product.parts) > MOST_SQUASH
-            weight[among(person.visible, WORN_BOTTOM)] = 0 if tucked else 0.7
+            weight[among(person.visible, WORN_BOTTOM) & (true == 0)] = 0 if tucked else 0.7
             weight[among(person.visible, (Visible.HAIR, Visible.HELD, OUTSIDE))] = 0.03
             example |= {"distances": np.dstack(signed), "true": true, "weight": weight[..., None]}
-            example["along"] = np.dstack([along_sleeves(product.parts), along_sleeves(true)])
+            example["places"] = np.full((*true[::2, ::2].shape, 2), np.nan, np.float32)
+            example["along"] = np.full((*true[::4, ::4].shape, 4), np.nan, np.float32)
+            if person.places is None:
+                example["along"] = np.dstack([along_sleeves(product.parts), along_sleeves(true)])
+            else:
+                example["places"] = cv2.resize(person.places, None, None, 0.5, 0.5, cv2.INTER_AREA)
         return example
 
     def _flow_losses(self, batch: Batch, flows: Flows) -> dict[str, Tensor]:
@@ -136,7 +157,9 @@ class ClothWarperTask(Task):
         own, others = true[rows, part][:, None], 1 - true[rows, Part.BACKGROUND][:, None]
         weight = F.avg_pool2d(batch["weight"], 2)[rows] * (1 - 0.6 * (others - own))
         distance = batch["distances"][rows, part - 1][:, None]
-        terms: dict[str, list[Tensor]] = {k: [] for k in ("correctness", "affine", "outline")}
+        places = batch["places"][rows]
+        rendered = places[:, :1, :1, :1].isfinite()
+        terms: dict[str, list[Tensor]] = defaultdict(list)
         for flow, k, source, target in zip(flows[2:], (3, 5), sources, targets, strict=True):
             size = (flow.shape[2], flow.shape[3])
             merged, mask = (
@@ -146,11 +169,14 @@ class ClothWarperTask(Task):
             terms["correctness"].append(losses.sampling_correctness(source, target, merged, mask))
             near = F.max_pool2d(F.adaptive_avg_pool2d(own, size), k, 1) + 0.1
             bending = losses.affine_regularisation(flow, k)
-            supple = torch.where(part == Part.TORSO, 1.0, 0.15).view(-1, 1, 1, 1)
+            supple = torch.where(torch.isin(part, part.new_tensor(TRUNK_PARTS)), 1.0, 0.15)
+            supple = supple.view(-1, 1, 1, 1) * torch.where(rendered, 0.3, 1)
             terms["affine"].append(weighted_mean(bending * supple, near))
             full = enlarge(flow, own.shape[2:])
             terms["outline"].append(losses.outline_error(distance, full, own, weight))
-        inner = F.avg_pool2d(own, 2)[..., 1:, 1:] * supple
+            miss = losses.flow_error(full, places.nan_to_num())
+            terms["exact"].append(weighted_mean(miss, (own == 1) * rendered) / 2)
+        inner = F.avg_pool2d(own, 2)[..., 1:, 1:] * supple * ~rendered
         terms["distortion"] = [weighted_mean(losses.distortion(flows.fine), inner)]
         sleeves = torch.isin(part, part.new_tensor(SLEEVE_PARTS))
         along = batch["along"].unflatten(1, (2, -1))[
@@ -186,7 +212,7 @@ class ClothWarperTask(Task):
         def judged(image: Tensor) -> Tensor:
             """Light relative to the cloth's mean, raised for pale cloth, whose folds are faint."""
             relative = light_of(image.clamp(min=-0.04)) - light_of(mean)
-            return relative * seen * (0.7 + 2.2 * mean.mean(1, keepdim=True))
+            return relative * seen * fold_contrast(mean.mean(1, keepdim=True))
 
         ours, real = judged(lit(flowed, shading)), judged(target)
         if recipe.adversarial:

@@ -9,6 +9,7 @@ from mtvton_core.tensors import unit
 
 from ..data.features import Features
 from ..data.person_views import person_views
+from ..data.rendered import rendered_figures
 from ..data.views import ViewBank
 from ..losses import cross_entropy, mean_iou
 from .base import Batch, Outcome, Setup, Task, collate
@@ -20,7 +21,8 @@ class PersonParserTask(Task):
     rate = 1.5e-3
 
     def __init__(self, setup: Setup) -> None:
-        self.bank = ViewBank(person_views(setup.corpus), Features(setup.out, setup.device))
+        views = person_views(setup.corpus, rendered_figures(setup.out))
+        self.bank = ViewBank(views, Features(setup.out, setup.device))
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
         return collate(

@@ -3,33 +3,49 @@
 import numpy as np
 from torch import nn
 
-from mtvton_core.framing import hem_level
-from mtvton_core.labels import Part, Visible
+from mtvton_core.framing import levels
+from mtvton_core.labels import BOTTOMS, CATEGORIES, LEG_PARTS, TRUNK_PARTS, Part, Visible
 from mtvton_core.masks import among
 from mtvton_core.networks.seg_warper import SegWarperNet
 
 from ..data.allowed import ANY, exactly
-from ..data.pairs import OUTSIDE, Pair, load_pairs
+from ..data.pairs import Pair, drawn, load_pairs, rendered_pairs
+from ..data.rendered import rendered_figures
 from ..data.split import Sampler
+from ..data.wearers import OUTSIDE
 from ..losses import Discriminator, cross_entropy, real_and_fake_maps
 from .base import Batch, Outcome, Setup, Task, collate
 
+_REAL_SHARE = 1.8
 
-def _example(pair: Pair, rng: np.random.Generator, told_hem: bool) -> dict[str, np.ndarray]:
-    mirror = rng.random() < 0.5
-    person = pair[0].framed(rng, mirror)
-    product = (pair[1].mirrored if mirror else pair[1]).jittered(rng)
-    sets = exactly(person.worn)
-    sets[among(person.visible, (Visible.HAIR, Visible.HELD, OUTSIDE))] = ANY
-    torso = person.worn == Part.TORSO
-    cut_off = (torso & (person.visible == OUTSIDE)).sum() > 200
-    hem = hem_level(torso) + rng.normal(0, 0.004) if told_hem and not cut_off else np.nan
+
+def _with_longer_rise(parts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Real trousers and shorts lie with their crotch lower than the studio's do."""
+    hip = parts == Part.HIP
+    rows = np.nonzero(hip)[0]
+    crotch = np.quantile(rows, 0.98) + rng.uniform(0, 0.3) * hip.sum(1).max()
+    lowered = among(parts, LEG_PARTS) & (np.arange(len(parts)) < crotch)[:, None]
+    return np.where(lowered, np.uint8(Part.HIP), parts)
+
+
+def _example(pair: Pair, rng: np.random.Generator, told: bool) -> dict[str, np.ndarray]:
+    person, product = drawn(pair, rng, mirror=rng.random() < 0.5)
+    sets, ends = exactly(person.worn), np.full(2, np.nan, np.float32)
+    outside = (person.visible == OUTSIDE) & (person.places is None)
+    sets[among(person.visible, (Visible.HAIR, Visible.HELD)) | outside] = ANY
+    trunk = among(person.worn, TRUNK_PARTS)
+    if told and trunk.any() and (trunk & outside).sum() <= 200:
+        ends[:] = levels(person.worn) + rng.normal(0, 0.004, 2)
+        ends[0] = ends[0] if person.category in BOTTOMS else np.nan
+    longer = person.places is not None and person.category == "pants" and rng.random() < 0.6
     return {
-        "parts": product.parts,
+        "parts": _with_longer_rise(product.parts, rng) if longer else product.parts,
         "body": person.bodies[0],
-        "hem": np.array(hem, np.float32),
+        "levels": ends,
+        "category": np.array(CATEGORIES.index(person.category)),
         "sets": sets[rng.integers(2) :: 2, rng.integers(2) :: 2].astype(np.int32),
         "worn": person.worn,
+        "real": np.array(person.places is None),
     }
 
 
@@ -39,25 +55,33 @@ class SegWarperTask(Task):
     rate = 2.5e-3
 
     def __init__(self, setup: Setup) -> None:
-        self.pairs = load_pairs(setup.corpus, swaps=True)
-        self.sampler = Sampler([person.name for person, _ in self.pairs])
+        real = load_pairs(setup.corpus, swaps=True)
+        self.pairs: list[Pair] = [*real, *rendered_pairs(rendered_figures(setup.out))]
+        shares = [pair.share for pair in self.pairs]
+        shares[: len(real)] = [_REAL_SHARE] * len(real)
+        self.sampler = Sampler([pair.name for pair in self.pairs], shares)
         self.adversarial_weight = 1.0 if setup.preset == "paper" else 0.004
 
     def discriminator(self) -> nn.Module:
         return Discriminator(Part.INSIDE, (16, 32, 64))
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
-        drawn = self.sampler.draw(rng, self.batch_size, validation)
-        return collate([_example(self.pairs[i], rng, n % 3 > 0) for n, i in enumerate(drawn)])
+        lots = self.sampler.draw(rng, self.batch_size, validation)
+        return collate([_example(self.pairs[i], rng, n % 3 > 0) for n, i in enumerate(lots)])
 
     def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:
-        logits, sets = network(batch["parts"], batch["body"], batch["hem"]), batch["sets"]
+        logits = network(*(batch[key] for key in ("parts", "body", "levels", "category")))
+        sets = batch["sets"]
         outcome = Outcome({"parts": cross_entropy(logits, sets)}, real_and_fake_maps(logits, sets))
         if not network.training:
             guess = logits.argmax(1)
             ours, real = (guess > 0) & (sets != ANY), (sets > 1) & (sets != ANY)
             iou = (ours & real).sum((1, 2)) / (ours | real).sum((1, 2))
-            told = batch["hem"].isfinite()
-            outcome.figures = {"iou": iou[~told].mean(), "iou_given_hem": iou[told].mean()}
+            told, photos = batch["levels"][:, 1].isfinite(), batch["real"]
+            outcome.figures = {
+                "iou": iou[photos & ~told].mean(),
+                "iou_given_hem": iou[photos & told].mean(),
+                "iou_rendered": iou[~photos].mean(),
+            }
             outcome.pictures = [batch["parts"], batch["body"], guess, batch["worn"]]
         return outcome

@@ -1,92 +1,36 @@
 """Superimpose's network, which learns to put back what an imagined old garment hides."""
 
-import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import nn
 
-from mtvton_core.framing import SIZE
 from mtvton_core.labels import (
-    BARE_ARMS,
-    BODY_ARMS,
-    BODY_HANDS,
-    SKIN,
-    WORN_BOTTOM,
-    WORN_TOP,
-    Body,
+    BOTTOMS,
     Part,
     Visible,
 )
-from mtvton_core.masks import among, distance_to, grow
+from mtvton_core.masks import among
 from mtvton_core.networks.blocks import resize
 from mtvton_core.networks.gfla import light_of
 from mtvton_core.networks.rebuilder import HOLE, Beneath, RebuilderNet, skin_tone
+from mtvton_core.removal import in_tights
 from mtvton_core.tensors import unit
 
-from ..data.allowed import ANY, bits
-from ..data.pairs import OUTSIDE, Wearer
+from ..data.holes import BARE, holed
+from ..data.pairs import street_wearers
 from ..data.split import Sampler
+from ..data.wearers import Wearer
 from ..losses import Discriminator, cross_entropy, weighted_mean
 from ..warp_losses import Backbone, perceptual, projected
 from .base import Batch, Outcome, Setup, Task, collate
 
-_BARE = (Visible.TRUNK_SKIN, *BARE_ARMS)
 
-
-def _wobble(rng: np.random.Generator) -> np.ndarray:
-    """A smooth random field from about 0 to 1."""
-    return cv2.resize(rng.random((9, 7), np.float32), SIZE, interpolation=cv2.INTER_CUBIC)
-
-
-def _old_garment(person: Wearer, rng: np.random.Generator) -> np.ndarray:
-    """The real top and the swap's, often with longer sleeves, a higher neck or a lower hem."""
-    visible, body = person.visible, person.bodies[0]
-    hole = among(visible, WORN_TOP) | among(person.other, WORN_TOP)
-    hands = among(body, BODY_HANDS)
-    if rng.random() < 0.75:
-        arms = among(body, BODY_ARMS) | among(visible, BARE_ARMS)
-        cuff = rng.choice([0, 0, rng.uniform(0, 50)])
-        sleeves = distance_to(arms & ~grow(hands, 2)) < 2 + rng.uniform(3, 14) * _wobble(rng)
-        hole |= sleeves & (distance_to(hands) > cuff)
-    if rng.random() < 0.6:
-        hole |= grow(visible == Visible.TRUNK_SKIN, 2) & (
-            distance_to(visible == Visible.FACE) > rng.uniform(0, 28)
-        )
-    if rng.random() < 0.4:
-        lower = np.roll(body == Body.TORSO, -rng.integers(0, 50), 0)
-        hole |= np.roll(hole, rng.integers(4, 30), 0) & ~lower & (np.arange(SIZE[1]) > 110)[:, None]
-    hole = distance_to(hole) < 1.5 + rng.uniform(0, 4) * _wobble(rng)
-    spared = among(visible, (Visible.HAIR, Visible.FACE, Visible.HELD))
-    fingers = hands & (distance_to(among(body, BODY_ARMS)) > rng.uniform(0, 10))
-    return hole & ~spared & ~(fingers & among(visible, BARE_ARMS))
-
-
-def _example(person: Wearer, rng: np.random.Generator) -> dict[str, np.ndarray]:
-    person = person.framed(rng, mirror=rng.random() < 0.2)
-    visible, body = person.visible, person.bodies[0]
-    hole, top, outside = _old_garment(person, rng), among(visible, WORN_TOP), visible == OUTSIDE
-    sets = np.full(hole.shape, ANY, np.uint16)
-    low = distance_to(among(visible, WORN_BOTTOM)) < 12  # under the top, trousers may reach here
-    low &= ~grow(among(body, (*BODY_ARMS, *BODY_HANDS)), 3)
-    sets[top & ~low] = bits(Beneath.SKIN, Beneath.BACKGROUND)
-    sets[top & ~low & grow(body > 0, -2)] = bits(Beneath.SKIN)
-    sets[top & ~low & grow(body == 0, -2)] = bits(Beneath.BACKGROUND)
-    sets[top & low & grow(body > 0, -2)] = bits(Beneath.BOTTOM)
-    sets[visible == Visible.BACKGROUND] = bits(Beneath.BACKGROUND)
-    sets[among(visible, SKIN)] = bits(Beneath.SKIN)
-    sets[among(visible, WORN_BOTTOM)] = bits(Beneath.BOTTOM)
-    near = grow(hole, 4) & ~outside
-    return {
-        "photo": person.photo,
-        "kept": np.where(hole & ~outside, HOLE, visible * ~outside).astype(np.uint8),
-        "body": body,
-        "worn": person.worn,
-        "sets": sets.astype(np.int32),
-        "near": near[..., None],
-        "arms": among(visible, BARE_ARMS)[..., None],
-        "skin": (grow(among(visible, _BARE), -1) & near)[..., None],
-    }
+def _bareness(person: Wearer) -> float:
+    """How much skin there is to learn from, where that garment could hide it."""
+    skin = [Visible.LEG_SKIN] if person.category in BOTTOMS else BARE
+    weight = 0.3 if person.category == "inner" else 1
+    return weight * (among(person.visible, skin).sum() / (person.bodies[0] > 0).sum() + 0.02)
 
 
 class SuperimposeTask(Task):
@@ -99,16 +43,26 @@ class SuperimposeTask(Task):
             Wearer.load(setup.corpus, "studio", name) for name in setup.corpus.names("studio")
         )
         self.backbone = Backbone().to(setup.device)
-        self.people = [person for person in people if person]
-        bare = [among(person.visible, _BARE).mean() + 0.01 for person in self.people]
-        self.sampler = Sampler([person.name for person in self.people], bare)
+        self.groups = [[person for person in people if person]]
+        outdoors = [
+            person
+            for person in street_wearers(setup.corpus)
+            if person.category != "outer" and not in_tights(person.photo, person.visible)
+        ]
+        self.groups += [outdoors] if outdoors else []
+        self.samplers = [
+            Sampler([person.name for person in group], [_bareness(person) for person in group])
+            for group in self.groups
+        ]
 
     def discriminator(self) -> nn.Module:
         return Discriminator(self.backbone.width, (64, 96))
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
-        drawn = self.sampler.draw(rng, self.batch_size, validation)
-        return collate([_example(self.people[index], rng) for index in drawn])
+        full_length = len(self.groups) > 1 and rng.random() < 0.45
+        people, count = self.groups[full_length], self.batch_size - full_length
+        drawn = self.samplers[full_length].draw(rng, count, validation)
+        return collate([holed(people[index], rng, full_length) for index in drawn])
 
     def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:
         beneath, front, colours = network(

@@ -6,6 +6,7 @@ import numpy as np
 import warp as wp
 
 _START = 1000.0
+wp.config.log_level = wp.LOG_WARNING
 
 
 @wp.kernel(enable_backward=False)

@@ -4,8 +4,7 @@ import numpy as np
 
 from mtvton_core.masks import ramp
 
-from .canvas import Canvas, across, bell, curve
-from .studio import colour, light, normals_of
+from .canvas import Canvas, across, bell, colour, curve, paint
 
 _BROWN, _SHINE = colour(78, 52, 38), colour(168, 128, 96)
 _SWEEPS = (
@@ -24,7 +23,7 @@ _SWEEPS = (
 def nape(canvas: Canvas) -> tuple[np.ndarray, np.ndarray]:
     """The colour and opacity of the hair behind the neck."""
     outline = canvas.fill(across((0, 244), (45, 247), (70, 243)), [(74, 150), (-74, 150)])
-    return 0.25 * _BROWN, canvas.blur(outline, 1)
+    return paint(0.55 * _BROWN, 0.7 * _BROWN, canvas.noise(2, 40)), outline
 
 
 def bob(canvas: Canvas) -> tuple[np.ndarray, np.ndarray]:
@@ -42,12 +41,17 @@ def bob(canvas: Canvas) -> tuple[np.ndarray, np.ndarray]:
                 canvas.trace(tones, strand, tone + rng.normal(0, 26), 0.5)
                 canvas.trace(cover, strand, 255, 0.5)
     tone = tones / np.float32(120)
-    reach = np.hypot(canvas.x, np.minimum(canvas.y - 135, 0.55 * np.maximum(canvas.y - 190, 0)))
-    dome = normals_of(canvas, np.sqrt(np.maximum(104**2 - reach**2, 100)))
     parting = canvas.blur(canvas.stroke([[(-17, 44), (-20, 82)]], 2), 2.5)
-    shade = light(dome) * (1 - 1.6 * parting) * (1 - 0.55 * ramp(canvas.y, 205, 255))
+    shade = (1 - 1.6 * parting) * (1 - 0.55 * ramp(canvas.y, 205, 255))
     shade *= 1 - 0.6 * canvas.spot((52, 200), 14, 60)
     from_crown = np.hypot(0.75 * (canvas.x + 18), canvas.y - 52) + 10 * tone
     shine = 0.42 * bell(from_crown - 54, 13) + 0.2 * bell(canvas.y + 20 * tone - 205, 24)
-    image = _BROWN * (shade * tone**1.4)[..., None] + _SHINE * (shine * shade * tone**2)[..., None]
+    dyed = _BROWN * (tone**0.7)[..., None]
+    image = paint(dyed, _SHINE * tone[..., None], 1.3 * shine) * (shade**0.45)[..., None]
     return image, canvas.blur(cover / np.float32(255), 0.45)
+
+
+def dome(canvas: Canvas) -> np.ndarray:
+    """The height that the hair is shaded by."""
+    reach = np.hypot(canvas.x, np.minimum(canvas.y - 135, 0.55 * np.maximum(canvas.y - 190, 0)))
+    return np.sqrt(np.maximum(104**2 - reach**2, 100))

@@ -1,0 +1,41 @@
+"""The synthetic studio's figures, as it leaves them in a run's folder (docs/studio.md)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+FOLDER = "rendered"
+PHOTO_SIZE, PRODUCT_SIZE = (384, 512), (288, 384)
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """One figure and its garments. Arrays are read when asked for: all would not fit in memory."""
+
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return f"{FOLDER}/{self.path.stem}"
+
+    def read(self, *keys: str) -> list[np.ndarray]:
+        with np.load(self.path) as arrays:
+            found = [arrays[key] for key in keys]
+        return [
+            cv2.imdecode(array, cv2.IMREAD_COLOR)[..., ::-1].copy()
+            if key.startswith(("photo", "product"))
+            else array
+            for key, array in zip(keys, found, strict=True)
+        ]
+
+    @cached_property
+    def categories(self) -> list[str]:
+        """Of its garments, innermost first. A figure seen from behind has none."""
+        return self.read("categories")[0].tolist()
+
+
+def rendered_figures(run: Path) -> list[Rendered]:
+    return [Rendered(path) for path in sorted((run / FOLDER).glob("*.npz"))]

@@ -1,0 +1,103 @@
+"""People in a garment, with their maps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from mtvton_core.framing import SIZE, body_beyond, worn_frame
+from mtvton_core.geometry import Box, Size, cut, size_of
+from mtvton_core.labels import PARTS_OF, Body, Part, Visible
+from mtvton_core.worn import whole_parts
+
+from .allowed import mirror_labels
+from .corpus import Corpus
+
+OUTSIDE = 255
+"""In a framed visible map, beyond the photo's edge."""
+_MIRROR = np.diag([-1.0, 1.0])
+
+
+def unsteady(body: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """An exact body map with the parser's faults: rounded off, and out by a centimetre or so."""
+    sway = rng.normal(0, rng.uniform(0.3, 2.2), (14, 10, 2)).astype(np.float32)
+    places = cv2.merge(list(np.indices(body.shape, np.float32)[::-1]))
+    places += cv2.resize(sway, size_of(body), interpolation=cv2.INTER_CUBIC)
+    return cv2.medianBlur(cv2.remap(body, places, None, cv2.INTER_NEAREST), 5)
+
+
+@dataclass(frozen=True)
+class Wearer:
+    name: str
+    category: str
+    photo: np.ndarray
+    visible: np.ndarray
+    worn: np.ndarray
+    bodies: Sequence[np.ndarray]
+    """The parser's body maps. The last is from a photo in another top, if there is one."""
+    other: np.ndarray
+    """The visible map in another top, or in this one if there is none."""
+    places: np.ndarray | None = None
+    """Where each worn pixel lies in the product photo, if that is known."""
+
+    @classmethod
+    def load(
+        cls, corpus: Corpus, group: str, name: str, category: str | None = None
+    ) -> "Wearer | None":
+        twin = {"studio": ["swap"], "swap": ["studio"]}.get(group, [])
+        visibles, bodies = (
+            [made for g in (group, *twin) if (made := corpus.label(kind, g, name)) is not None]
+            for kind in ("visible", "parsed")
+        )
+        if not bodies or not all((body == Body.TORSO).any() for body in bodies):
+            return None
+        category = category or corpus.category(name)
+        worn = whole_parts(visibles[0], bodies[0], category)
+        if (worn == PARTS_OF[category][0]).sum() < 0.1 * (bodies[0] == Body.TORSO).sum():
+            return None
+        photo = corpus.photo(group, name)
+        return cls(name, category, photo, visibles[0], worn, bodies, visibles[-1])
+
+    def framed(self, rng: np.random.Generator, parts: np.ndarray | None = None) -> "Wearer":
+        """About as the warpers frame a product with those parts, or else the garment worn.
+
+        One body map is kept: mostly that of the other top.
+        """
+        body = self.bodies[-1 if rng.random() < 0.75 else 0]
+        box = worn_frame(
+            body, Box.whole(body), self.category, self.worn if parts is None else parts
+        )
+        box = box.shaped(SIZE, np.exp(rng.normal(0, 0.045))).moved(*rng.normal(0, 0.018, 2))
+        return replace(self, bodies=[body]).within(box, SIZE, rng.normal(0, 0.03))
+
+    def within(self, box: Box, size: Size, angle: float = 0.0) -> "Wearer":
+        """The body map may end sooner than the others, as if the photo did."""
+
+        def labels(array: np.ndarray, fill: int | None = None) -> np.ndarray:
+            return cut(array, box, size, nearest=True, fill=fill, angle=angle)
+
+        body = labels(self.bodies[0], OUTSIDE)
+        return replace(
+            self,
+            photo=cut(self.photo, box, size, angle=angle),
+            visible=labels(self.visible, OUTSIDE),
+            worn=labels(self.worn),
+            bodies=[body_beyond(body, body != OUTSIDE)],
+            other=labels(self.other, OUTSIDE),
+            places=None if self.places is None else labels(self.places),
+        )
+
+    def mirrored(self) -> "Wearer":
+        """`places` must run from -1 to 1."""
+        return replace(
+            self,
+            photo=cv2.flip(self.photo, 1),
+            visible=mirror_labels(self.visible, Visible),
+            worn=mirror_labels(self.worn, Part),
+            bodies=[mirror_labels(body, Body) for body in self.bodies],
+            other=mirror_labels(self.other, Visible),
+            places=None
+            if self.places is None
+            else cv2.transform(cv2.flip(self.places, 1), _MIRROR),
+        )

@@ -1,1 +1,0 @@
-"""Renders the bundled example: a dressed figure, its DensePose picture and two tops."""

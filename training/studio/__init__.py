@@ -1,0 +1,1 @@
+"""A synthetic studio: pairs of a flat garment and a figure wearing it, with exact labels."""

@@ -1,0 +1,1 @@
+"""The bundled example: one figure and a garment of each category, finished for print."""

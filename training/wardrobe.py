@@ -1,0 +1,65 @@
+"""`python -m training.wardrobe RUN`: each category's figures on the held-out rendered pairs."""
+
+import argparse
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from mtvton_core.framing import SIZE, keep_to_product, levels, worn_frame
+from mtvton_core.geometry import Box, cut
+from mtvton_core.images import Picture
+from mtvton_core.labels import CATEGORIES
+from mtvton_core.models import Models
+from mtvton_core.networks.flow import merge
+from mtvton_core.stages.cloth_segmenter import segment_cloth
+from mtvton_core.stages.seg_warper import predict_parts
+from mtvton_core.tensors import to_array, to_batch
+
+from .data.pairs import RenderedPair, rendered_pairs
+from .data.rendered import rendered_figures
+from .data.split import held_out
+
+_COLUMNS = ("Product's parts, IoU", "Worn parts, IoU", "Flow error, %")
+
+
+def part_iou(ours: np.ndarray, true: np.ndarray) -> float:
+    """Of the pixels that either map gives a part, the share that both give the same one."""
+    return float(((ours == true) & (true > 0)).sum() / ((ours > 0) | (true > 0)).sum())
+
+
+def figures_of(models: Models, pair: RenderedPair) -> tuple[float, float, float]:
+    """Each network is given exact inputs, so that it is judged alone."""
+    photo, parts = pair.figure.read(f"product{pair.index}", f"parts{pair.index}")
+    garment = segment_cloth(models, Picture(photo), pair.category)
+    found = part_iou(garment.parts, cut(parts, garment.frame, SIZE, nearest=True, fill=0))
+
+    wearer, product = pair.exact()
+    body = wearer.bodies[0]
+    wearer = wearer.within(worn_frame(body, Box.whole(body), pair.category, product.parts), SIZE)
+    body, worn = wearer.bodies[0], keep_to_product(wearer.worn, product.parts)
+    usual = predict_parts(models, product.parts, pair.category, body)
+    layout = predict_parts(models, product.parts, pair.category, body, (np.nan, levels(usual)[1]))
+
+    flows = models.run(models.cloth_warper.flow, product.parts, worn, body)
+    flow = to_array(merge(flows, flows.fine, to_batch([worn]).to(flows.fine.device), SIZE[::-1])[0])
+    misses = np.linalg.norm((flow - wearer.places)[worn > 0] * np.divide(SIZE, 2), axis=1)
+    return found, part_iou(layout, worn), 100 * misses.mean() / (product.parts > 0).any(1).sum()
+
+
+def table(models: Models, run: Path) -> str:
+    figures = defaultdict(list)
+    for pair in rendered_pairs([f for f in rendered_figures(run) if held_out(f.name)]):
+        figures[pair.category].append(figures_of(models, pair))
+    rows = [["Category", "Pairs", *_COLUMNS], ["---"] * (2 + len(_COLUMNS))]
+    for category in filter(figures.get, CATEGORIES):
+        means = np.mean(figures[category], 0)
+        rows.append([category, str(len(figures[category])), *(f"{mean:.3f}" for mean in means)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m training.wardrobe", description=__doc__)
+    parser.add_argument("run", type=Path, help="holds `rendered`, and any weights of its own")
+    folder = parser.parse_args().run
+    print(table(Models(folder), folder))
