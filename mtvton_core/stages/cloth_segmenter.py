@@ -9,7 +9,7 @@ from ..errors import TryOnError
 from ..framing import SIZE, framed_cloth, product_frame
 from ..geometry import Box, cut, size_of
 from ..images import Picture
-from ..labels import BOTTOMS, CATEGORIES, NO_GARMENT, ON_A_PERSON, PARTS_OF, Part, Visible
+from ..labels import BOTTOMS, CATEGORIES, NO_GARMENT, ON_A_PERSON, PARTS_OF, Body, Part, Visible
 from ..lace import slits
 from ..masks import blur, grow, main_pieces, nearest_known
 from ..models import Models
@@ -79,10 +79,11 @@ def _is_snapshot(photo: np.ndarray, span: Box, chances: np.ndarray) -> bool:
     return bool(len(backdrop) and np.median(np.abs(backdrop - np.median(backdrop, 0))) > 2.5)
 
 
-def _shows_a_face(models: Models, photo: np.ndarray, span: Box) -> bool:
-    visible, _ = models.parse(models.person_parser, cut(photo, span, parsers.SIZE))
-    areas = visible.argmax(0).flatten().bincount(minlength=len(Visible))
-    return bool(areas[Visible.FACE] > 0.01 * areas[1:].sum() > 0)
+def _shows_a_person(models: Models, photo: np.ndarray, span: Box) -> bool:
+    visible, body = models.parse(models.person_parser, cut(photo, span, parsers.SIZE))
+    masks = visible.argmax(0) == Visible.FACE, body.argmax(0) == Body.TORSO
+    face, torso = (mask.float().mean() for mask in masks)
+    return bool(torso > face > 0.02 * torso)
 
 
 def _off_a_person(
@@ -120,7 +121,9 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
     span = Box.whole(photo).shaped(parsers.SIZE)
     chances, kinds = _look(models, photo, outline, span)
     disputed = category is not None and CATEGORIES.index(category) != kinds.argmax()
-    if kinds.argmax() == ON_A_PERSON or (disputed and _shows_a_face(models, photo, span)):
+    # A drawn figure can pass for its own trousers. Tops are not asked: they may have faces printed.
+    doubtful = disputed or CATEGORIES.index("pants") <= kinds.argmax() < NO_GARMENT
+    if kinds.argmax() == ON_A_PERSON or (doubtful and _shows_a_person(models, photo, span)):
         return _off_a_person(models, photo, outline, category)
     found = chances[..., Part.BACKGROUND] < 0.5
     if found.mean() >= _LEAST:
