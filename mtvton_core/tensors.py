@@ -18,11 +18,6 @@ def to_array(image: Tensor) -> np.ndarray:
     return image.detach().permute(1, 2, 0).float().contiguous().cpu().numpy()
 
 
-def to_labels(logits: Tensor) -> np.ndarray:
-    """One C x H x W tensor of scores as a uint8 label map."""
-    return to_array(logits).argmax(2).astype(np.uint8)
-
-
 def unit(image: Tensor) -> Tensor:
     """uint8 pixels as floats from 0 to 1, in planes: arithmetic on three interleaved is slow."""
     return image.contiguous().float() / 255
