@@ -3,7 +3,7 @@
 import copy
 import math
 import time
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -22,6 +22,7 @@ from . import processes
 from .batches import Batches
 from .journal import Journal, Stretch
 from .objective import Objective, run_task
+from .optimisers import optimisers_for
 from .sheets import tile, write_sheet
 from .state import State
 from .tasks.base import Batch, Task
@@ -55,13 +56,11 @@ class Trainer:
         if critic is not None:
             modules["critic"] = critic
         modules.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        betas = {"network": task.betas, "critic": (0.5, 0.99)}
-        self.optimisers = {
-            name: torch.optim.AdamW(module.parameters(), betas=betas[name], weight_decay=0.03)
-            for name, module in modules.items()
-            if name in betas
-        }
-        self.state = State(modules, self.optimisers)
+        self.learners = {"network": optimisers_for("network", network, task.betas, task.muon)}
+        if critic is not None:
+            self.learners["critic"] = optimisers_for("critic", critic, (0.5, 0.99), muon=False)
+        self.modules = modules
+        self.state = State(modules, dict(ChainMap(*self.learners.values())))
         self.state_file = out / f"{network.name}.{run}.state"
         if self.state_file.exists():
             self.state.load(self.state_file)
@@ -76,11 +75,12 @@ class Trainer:
             )
 
     def _descend(self, name: str, pace: float) -> None:
-        optimiser = self.optimisers[name]
-        group = optimiser.param_groups[0]
-        group["lr"] = pace * (self.task.rate if name == "network" else _CRITIC_RATE)
-        self._require_finite("gradient", nn.utils.clip_grad_norm_(group["params"], 2.0).item())
-        optimiser.step()
+        norm = nn.utils.clip_grad_norm_(self.modules[name].parameters(), 2.0)
+        self._require_finite("gradient", norm.item())
+        rate = self.task.rate if name == "network" else _CRITIC_RATE
+        for optimiser in self.learners[name].values():
+            optimiser.param_groups[0]["lr"] = pace * rate
+            optimiser.step()
 
     def step(self, progress: float, batch: Batch | None = None) -> dict[str, float]:
         """One update. The step's number seeds all in it, so a resumed run sees the same data."""
@@ -91,7 +91,7 @@ class Trainer:
         self._require_finite("loss", processes.mean(total.item(), self.device))
         self.objective.zero_grad()
         total.backward()
-        for name in self.optimisers:
+        for name in self.learners:
             self._descend(name, min((step + 1) / WARM_UP_STEPS, 1, 0.02 + 1.6 * (1 - progress)))
         self.state.step += 1
         share = max(8 / (8 + self.state.step), 0.005)
