@@ -79,3 +79,30 @@ class Scenery(Continuation):
         broad = cv2.blur(grain, (2 * round(6 * self.pixel) + 1,) * 2)
         grain = cv2.subtract(grain, broad, dtype=cv2.CV_16S).clip(-_GRAIN, _GRAIN)
         return mix(colours, cv2.add(colours, grain, dtype=cv2.CV_8U), wanted)
+
+
+class Fabric(Continuation):
+    """Deep in a wide hole, the blur is given the weave and print of the widest patch seen."""
+
+    def __init__(self, photo: np.ndarray, frame: Box, small: np.ndarray, known: np.ndarray) -> None:
+        super().__init__(photo, frame, small, known)
+        room = cv2.distanceTransform(np.pad(known, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
+        _, half, _, (x, y) = cv2.minMaxLoc(room)
+        pixel, self.grain = frame.height / len(known), None
+        middle = Box(frame.x + (x + 0.5) * pixel, frame.y + (y + 0.5) * pixel, 0, 0)
+        patch = photo[middle.padded((half - 2) * pixel).within(size_of(photo)).slices]
+        if half > 5 and min(patch.shape[:2]) > 1:
+            broad = cv2.blur(patch, (2 * round(4 * pixel) + 1,) * 2)
+            self.grain = cv2.subtract(patch, broad, dtype=cv2.CV_16S)
+
+    def over(self, tile: Box) -> np.ndarray:
+        colours = super().over(tile)
+        if self.grain is None:
+            return colours
+        grain = self.grain
+        for axis, pixels in enumerate(tile.slices):
+            side = grain.shape[axis]
+            there_and_back = np.arange(pixels.start, pixels.stop) % (2 * side - 2)
+            grain = grain.take(np.abs(there_and_back - (side - 1)), axis)
+        wanted = 1 - cut(self.usable, tile, tile.size, self.frame)
+        return mix(colours, cv2.add(colours, grain, dtype=cv2.CV_8U), wanted)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from .anatomy import heights
-from .continuation import Continuation, Scenery
+from .continuation import Fabric, Scenery
 from .geometry import TILE, Box, cut, size_of
 from .labels import (
     BODY_ARMS,
@@ -136,9 +136,7 @@ class Rebuilding(Clearing):
         self._edges = [_distances(margin) for margin in margins]
         painted = _rounded(painted, body, (margins[0] > 0) | (kept == Visible.LEG_SKIN))
         self._skin = to_pixels(_skin(photo, kept, 255 * painted) / 255)
-        self._trousers = Continuation(
-            person.photo, frame, photo, grow(main_pieces(trousers, 0.05), -1)
-        )
+        self._trousers = Fabric(person.photo, frame, photo, grow(main_pieces(trousers, 0.05), -1))
 
     def _paint(self, tile: Box) -> tuple[np.ndarray, np.ndarray | float]:
         full = partial(cut, target=tile, size=tile.size, source=self._frame)

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -45,3 +46,13 @@ def test_bounds_and_clipping():
     mask[2:5, 4:8] = True
     assert Box(100, 0, 20, 30).around(mask) == Box(108, 6, 8, 9)
     assert Box(-3.5, 2.5, 10, 100).within((50, 40)) == Box(0, 2, 7, 38)
+
+
+def test_labels_are_resampled_alike_on_any_number_of_threads():
+    labels = np.random.default_rng(0).integers(0, 15, (768, 576), np.uint8)
+    threads, halves = cv2.getNumThreads(), []
+    for count in (1, 4):
+        cv2.setNumThreads(count)
+        halves.append(cut(labels, Box.whole(labels), (288, 384), nearest=True))
+    cv2.setNumThreads(threads)
+    assert (halves[0] == labels[1::2, 1::2]).all() and (halves[1] == halves[0]).all()
