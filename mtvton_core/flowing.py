@@ -15,7 +15,7 @@ from .masks import among, blur, distance_to, grow, hull, main_pieces, mix, neare
 from .matting import opacity_of
 from .records import Garment, Layout, Warp
 
-_REACH, _STRAP_REACH, _CORE = 2.5, 14.0, 2.0
+_REACH, _STRAP_REACH, _CORE = 3.0, 14.0, 2.0
 """In the frame's pixels: how far the product's own outline may pass the layout's, how far it may
 on the shoulders, and how deep inside the layout there is cloth whatever the outline says."""
 
@@ -121,23 +121,30 @@ def _neck_opening(parts: np.ndarray) -> np.ndarray:
     return grow(between | (parts == Part.INSIDE), 4)
 
 
+def _next_door(parts: np.ndarray, part: Part) -> np.ndarray:
+    """A sleeve that hangs beside the torso is not the torso's outline, nor the other way round."""
+    others = SLEEVE_PARTS if part == Part.TORSO else [Part.TORSO] * (part in SLEEVE_PARTS)
+    return ramp(blur(among(parts, others) & ~grow(parts == part, 1), 1.5), 0.05, 0.4)
+
+
+def _depth_in(mask: np.ndarray, smoothing: float) -> np.ndarray:
+    return blur(distance_to(~mask) - distance_to(mask), smoothing)
+
+
 def _limits(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """Fields that are positive where cloth may be, and where it must be."""
     cover = layout.parts > 0
-    depth = blur(distance_to(~cover) - distance_to(cover), 1.8)
+    depth = _depth_in(cover, 1.8)
     rows = np.nonzero(layout.body == Body.TORSO)[0]
     shoulders = grow(layout.body == Body.TORSO, 1) & (layout.parts == Part.TORSO).any()
     shoulders[int(np.quantile(rows, 0.35)) :] = False
-    on_body = np.minimum(
-        blur(distance_to(~shoulders) - distance_to(shoulders), 1.0), depth + _STRAP_REACH
-    )
+    on_body = np.minimum(_depth_in(shoulders, 1.0), depth + _STRAP_REACH)
     # Where a sleeve meets the torso two flowed outlines would leave a step, so the layout's rules.
     sleeves = among(layout.parts, SLEEVE_PARTS)
     seams = grow(sleeves, 2) & grow(layout.parts == Part.TORSO, 2)
-    freedom = ramp(distance_to(seams), 5, 16) * (1 - 0.4 * blur(grow(sleeves, 3), 2))
-    return np.maximum(
-        depth + _REACH * freedom, on_body - 10 * (1 - freedom)
-    ), depth - _CORE * freedom
+    freedom = ramp(distance_to(seams), 5, 16)
+    may = np.maximum(depth + _REACH * freedom, on_body - 10 * (1 - freedom))
+    return may, depth - _CORE * freedom
 
 
 def drape(warp: Warp) -> Drape:
@@ -168,6 +175,8 @@ def drape(warp: Warp) -> Drape:
         own, flow = blur(owner == part, 1.2), blur(cv2.resize(coarse, SIZE), 1.2) + 1
         in_frame = flow * np.array(SIZE, np.float32) / 2 - 0.5
         needed = must - 40 * cv2.remap(opening, in_frame, None, cv2.INTER_LINEAR)
+        stray = cv2.remap(_next_door(garment.parts, part), in_frame, None, cv2.INTER_LINEAR)
+        limit = may + stray * (must - may)
         places = (flow * scale + origin).astype(np.float32)
         # A part runs on a little under the next that it touches, so that no seam opens.
         beneath = part in (*TRUNK_PARTS, Part.LEFT_LEG)
@@ -176,7 +185,7 @@ def drape(warp: Warp) -> Drape:
         outline = _band_limited(cut_out, stretch)
         for tile in frame.around((own > 0.02) & (may > -1)).within(photo_size).tiles():
             full = partial(cut, target=tile, size=tile.size, source=frame)
-            allowed = ramp(full(may), -edge, edge)
+            allowed = ramp(full(limit), -edge, edge)
             weight = full(claim) if beneath else ramp(full(claim), -edge, edge)
             if (allowed * weight).any():
                 piece = _Piece(tile.slices_in(box), full(places), weight)

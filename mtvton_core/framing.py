@@ -17,6 +17,8 @@ from .labels import (
 from .masks import among, grow, main_pieces, nearest_known
 
 SIZE = (192, 256)
+_FLATTENING = 1.25
+"""How much wider a top is when it lies flat than in a shop's photo."""
 _JACKET, _OVERCOAT = 1.3, 2.1
 """How many times as long as it is wide a torso is, when it ends at the hips and at the shins."""
 
@@ -51,6 +53,20 @@ def body_beyond(body: np.ndarray, on_photo: np.ndarray) -> np.ndarray:
 
 def product_frame(parts: np.ndarray, span: Box) -> Box:
     return span.around(parts > 0).shaped(SIZE, 1.1)
+
+
+def filled_out(parts: np.ndarray) -> np.ndarray:
+    """A flat top's parts as a shop would show them: round a body the torso is narrower.
+
+    The sleeves keep their size, so that they and the hem reach as far as they really do.
+    """
+    rows, columns = np.nonzero(parts == Part.TORSO)
+    chest = columns[rows <= np.quantile(rows, 0.5)]
+    middle, half = chest.mean(), 3**0.5 * chest.std()
+    aside = np.arange(SIZE[0]) - middle
+    flat = middle + aside + (_FLATTENING - 1) * aside.clip(-half / _FLATTENING, half / _FLATTENING)
+    narrow = np.pad(parts, ((0, 0), (1, 1)))[:, (flat.round().astype(int) + 1).clip(0, SIZE[0] + 1)]
+    return cut(narrow, product_frame(narrow, Box.whole(narrow)), SIZE, nearest=True, fill=0)
 
 
 def framed_cloth(photo: np.ndarray, frame: Box, parts: np.ndarray) -> np.ndarray:

@@ -8,14 +8,14 @@ from .geometry import Box
 from .labels import ARMS, BODY_FEET, SLEEVE_PARTS, Body, Part
 from .masks import among, blur, distance_to, grow, hull
 
-_OVERLAP, _LET_DOWN, _TUCK_UP = 0.01, 0.13, 0.22
+_OVERLAP, _LET_DOWN, _TUCK_UP = 0.01, 0.13, 0.3
 """Heights are fractions of the frame, which is about 90 cm tall."""
 _RAISE, _SHOWING = 0.09, 0.04
 """Fractions of the frame for trousers and skirts, which is about 130 cm tall."""
-_LONG_SLEEVE = 0.98
-"""Of a flat torso's width."""
-_HANGING_SQUASH, _FLATTENING = 1.04, 1.25
-_CROPPED, _WAISTBAND = 0.57, 0.8
+_ELBOW = 0.55
+"""Of the way from shoulder to wrist."""
+_HANGING_SQUASH = 1.04
+_CROPPED, _WAISTBAND = 0.655, 0.8
 """Shares of the way from neck to crotch. A top that ends above the first is meant to bare the
 midriff; trousers seen above the second are showing their waistband."""
 
@@ -28,15 +28,26 @@ def waistline(bottom: np.ndarray, body: np.ndarray) -> float | None:
     return float(np.quantile(bottom.argmax(0)[columns], 0.6)) / SIZE[1]
 
 
-def hanging_hem(parts: np.ndarray, product: np.ndarray, laid_flat: bool) -> float:
+def hanging_hem(parts: np.ndarray, product: np.ndarray) -> float:
     """Where the hem falls if the worn torso keeps the product's proportions."""
     (rows, columns), (own_rows, own_columns) = (
         np.nonzero(m == Part.TORSO) for m in (parts, product)
     )
     drop = levels(product * (product == Part.TORSO))[1] * SIZE[1] - np.quantile(own_rows, 0.01)
     scale = columns.std() / (own_columns.std() + 1) / _HANGING_SQUASH
-    scale *= _FLATTENING if laid_flat else 1
     return float(np.quantile(rows, 0.01) + drop * scale) / SIZE[1]
+
+
+def is_bodysuit(product: np.ndarray) -> bool:
+    """Whether the torso tapers to a gusset, which is never worn over trousers."""
+    torso = product[Box.whole(product).around(product == Part.TORSO).slices] == Part.TORSO
+    widths, step = torso.sum(1), len(torso) // 25 + 1
+    hips, legs, gusset = (widths[int(share * len(torso))] for share in (0.75, 0.9, 0.97))
+    tapering = gusset < 0.3 * hips and legs < 0.62 * hips and len(torso) > 1.5 * widths.max()
+    low = widths[len(torso) // 2 :]  # a tie hangs from a hem, or to one side
+    even = (low[:-step] - low[step:]).max() < 0.36 * hips
+    aside = np.nonzero(torso[-2 * step :])[1].mean() / torso.shape[1] - 0.5
+    return bool(tapering and even and abs(aside) < 0.08)
 
 
 def choose_hem(
@@ -48,10 +59,10 @@ def choose_hem(
     shows keeps it showing, unless the garment is of a cut that is worn well below it. A hem that
     falls a little short of the trousers is let down to meet them, unless it is clearly cropped.
     """
-    cropped = hanging < torso.y + _CROPPED * torso.height
-    if cropped and (waist is None or hanging < waist - _LET_DOWN / 2):
-        return hanging, False
-    hanging = max(hanging, usual) if style == "loose" else (hanging + usual) / 2
+    cropped = max(usual, hanging) < torso.y + _CROPPED * torso.height
+    if cropped and (waist is None or usual < waist - 2 * _OVERLAP):
+        return usual, False
+    hanging = max(usual, hanging if style == "loose" else (hanging + usual) / 2)
     if waist is None:
         return hanging, False
     high_waist = waist < torso.y + _WAISTBAND * torso.height
@@ -90,18 +101,43 @@ def trouser_hem(usual: float, product: np.ndarray, body: np.ndarray) -> float:
     return float(np.clip(usual, crotch + least * leg, crotch + most * leg))
 
 
-def to_the_wrists(parts: np.ndarray, product: np.ndarray, body: np.ndarray) -> np.ndarray:
-    """Long sleeves let down to the hands. Flat ones look stubby, and the network stops short."""
-    parts, widths = parts.copy(), (product == Part.TORSO).sum(1)
+def _share_of_the_arm(product: np.ndarray, part: Part, category: str) -> float:
+    """How far a flat garment's sleeve reaches, from 0 at the shoulder to 1 at the wrist."""
+    sleeve = cv2.findNonZero((product == part).view(np.uint8))
+    if sleeve is None:
+        return 0
+    widths = (product == Part.TORSO).sum(1)
+    widths = widths[widths > 0]
+    full = np.median(widths[len(widths) // 5 : len(widths) // 2 + 1])
+    if category == "inner":  # on a hanger the chest is narrower
+        full = max(full, 0.8 * len(widths))
+    return float(
+        np.interp(max(cv2.minAreaRect(sleeve)[1]) / full, (0.3, 0.85, 0.95), (0.2, 0.7, 1))
+    )
+
+
+def sleeves_let_down(
+    parts: np.ndarray, product: np.ndarray, category: str, body: np.ndarray
+) -> np.ndarray:
+    """As long as the product's. Flat sleeves look stubby, and the network stops short."""
+    parts = parts.copy()
     for arm in ARMS:
-        sleeve, worn = cv2.findNonZero((product == arm.sleeve).view(np.uint8)), parts == arm.sleeve
-        if sleeve is None or not worn.any():
+        worn, share = parts == arm.sleeve, _share_of_the_arm(product, arm.sleeve, category)
+        upper, fore, hand = (body == part for part in arm.body)
+        if not worn.any() or not upper.any() or not fore.any():
             continue
-        if max(cv2.minAreaRect(sleeve)[1]) > _LONG_SLEEVE * np.median(widths[widths > 0]):
-            limb = grow(among(body, arm.body[:2]), 2) & grow(body == arm.body[1], 12)
-            limb &= ~grow(body == arm.body[2], 1)
-            added = (blur(worn | limb, 2) > 0.45) & grow(limb, 3) & ~among(parts, SLEEVE_PARTS)
-            parts[added] = arm.sleeve
+        above, below = distance_to(fore), distance_to(upper)
+        length = above[upper].max()
+        along = (
+            _ELBOW + (1 - _ELBOW) * np.minimum(below / (0.9 * length), 1) - _ELBOW * above / length
+        )
+        cuff = np.quantile(along[worn], 0.9)
+        if share < min(cuff + 0.15, 1):
+            continue
+        limb = grow(upper | fore, 2) & ~grow(hand, 1) & (along <= share)
+        limb &= along > min(cuff - 0.1, _ELBOW)
+        added = (blur(worn | limb, 2) > 0.45) & grow(limb, 3) & ~among(parts, SLEEVE_PARTS)
+        parts[added] = arm.sleeve
     return parts
 
 

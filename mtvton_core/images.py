@@ -89,8 +89,8 @@ class Picture:
             border = np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
             marks = "backdrop" if border.mean() > mask.mean() else "garment"
         smoothing = cv2.INTER_AREA if len(mask) > len(self.rgb) else cv2.INTER_LINEAR
-        mask = cv2.resize(mask, size_of(self.rgb), interpolation=smoothing)
-        return replace(self, alpha=to_pixels(mask if marks == "garment" else 1 - mask))
+        alpha = to_pixels(mask if marks == "garment" else 1 - mask)  # both senses round alike
+        return replace(self, alpha=cv2.resize(alpha, size_of(self.rgb), interpolation=smoothing))
 
     def as_mask(self) -> np.ndarray:
         """Brightness from 0 to 1, with anything transparent counted as black."""

@@ -1,5 +1,7 @@
 """Entering a new garment in a person's maps, so that the next layer need not parse them again."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .geometry import Box, cut, size_of
@@ -32,4 +34,4 @@ def dressed_person(
     labels = cut(labels, person.span, size_of(person.body), frame, nearest=True, fill=UNCHANGED)
     chances, entered = person.chances.copy(), labels != UNCHANGED
     chances[entered] = np.eye(len(Visible), dtype=np.float32)[labels[entered]]
-    return Person(photo, person.span, chances, person.body)
+    return replace(person, photo=photo, chances=chances)

@@ -1,6 +1,7 @@
 """All the networks, as one module that a host can move between devices."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from .precision import autocast, fast_dtype, resolve_device
 from .tensors import to_batch
 
 NETWORKS = (PersonParserNet, ClothSegmenterNet, SegWarperNet, ClothWarperNet, RebuilderNet)
+Viewing = Callable[[nn.Module], list[Tensor]]
+"""Gives either parser's outputs for one view, which is encoded once, without the batch axis."""
 
 
 class Models(nn.Module):
@@ -55,7 +58,6 @@ class Models(nn.Module):
         with autocast(place, self.precision):
             return network(*batch)
 
-    def parse(self, parser: nn.Module, view: np.ndarray) -> tuple[Tensor, Tensor]:
-        """A parser's two outputs for one view, without the batch dimension."""
-        first, second = self.run(parser, view, self.run(self.encoder, view))
-        return first[0].float(), second[0].float()
+    def viewing(self, view: np.ndarray) -> Viewing:
+        tokens = self.run(self.encoder, view)
+        return lambda parser: [output[0].float() for output in self.run(parser, view, tokens)]

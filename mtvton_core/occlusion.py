@@ -20,21 +20,26 @@ from .masks import among, blur, distance_to, grow, main_pieces, nearest_known
 from .matting import Matting
 from .records import Layout
 
+_TURNED = 0.1
 _DETAIL = 1.5
 """The parser's maps are about this much finer than the frame."""
 
 
-def free_arms(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
-    """Where a bare arm passes in front of the garment: not in its sleeve, nor at the shoulder."""
+def free_arms(body: np.ndarray, worn: np.ndarray, turn: float) -> np.ndarray:
+    """Where a bare arm passes in front of the garment: not in its sleeve, nor at the shoulder.
+
+    On someone who is turned, the further upper arm is behind the trunk.
+    """
     free, arms = np.zeros(body.shape, bool), among(body, (*BODY_ARMS, *BODY_HANDS))
     if not arms.any():
         return free
     limbs = nearest_known(body, arms)
     shoulders = heights(body, Box.whole(body)) < 0.29
-    for _, _, sleeve, (upper, fore, hand) in ARMS:
+    for (_, _, sleeve, (upper, fore, hand)), further in zip(ARMS, (turn, -turn), strict=True):
         lower = among(limbs, (fore, hand))
         above_elbow, sleeved = distance_to(lower), worn == sleeve
         cuff = np.quantile(above_elbow[sleeved], 0.15) if sleeved.any() else np.inf
+        cuff = 0 if further > _TURNED else cuff
         arm = lower | ((limbs == upper) & ~shoulders & (above_elbow < cuff))
         free |= arm & ~grow(sleeved, 2)
         free |= (limbs == hand) & (distance_to(among(body, (upper, fore))) > 7)

@@ -74,12 +74,16 @@ def without_back_collar(chances: np.ndarray, category: str) -> np.ndarray:
     above = np.maximum.accumulate(rim[::-1], 0)[::-1]
     above[int(np.nonzero(cloth)[0].mean()) :] = False
     labels = chances.argmax(2).astype(np.uint8)
+    hood = np.zeros_like(cloth)
     if category == "outer" or among(labels, SLEEVE_PARTS).sum() > 0.1 * cloth.sum():  # not straps
-        above |= _hood(labels)
+        hood |= _hood(labels)
+    above |= hood
     drawn = among(labels, DRAWN_PARTS) & ~above
     islands = drawn & ~main_pieces(drawn, 0.03)  # a label or a pattern on the back
     above |= grow(islands & main_pieces(islands, 0, holding=grow(inside, 2)), 2)
     behind = blur(above, 1)[..., None]
     moved = chances[..., 1 : Part.INSIDE] * behind
     inner = chances[..., Part.INSIDE :] + moved.sum(2, keepdims=True)
-    return np.dstack([chances[..., :1], chances[..., 1 : Part.INSIDE] - moved, inner])
+    chances = np.dstack([chances[..., :1], chances[..., 1 : Part.INSIDE] - moved, inner])
+    chances[hood] = np.eye(len(Part))[Part.BACKGROUND]  # it would pass for long straps
+    return chances

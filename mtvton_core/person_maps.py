@@ -5,14 +5,15 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from .geometry import cut, size_of
-from .labels import ARMS, WORN_TOP, Body, Visible
+from .anatomy import whole_torso
+from .geometry import Box, cut, size_of
+from .labels import ARMS, WORN_BOTTOM, WORN_TOP, Arm, Body, Visible
 from .masks import among, blur, distance_to, grow, hull, main_pieces, ramp
 from .records import Person
 
 _WISPS = 36
 """How far into the hair, in the maps' pixels, the top may show between strands."""
-_HALF_HEARTED = 0.2
+_HALF_HEARTED, _SPECK = 0.2, 0.004
 
 
 def one_person(body: np.ndarray, seen: np.ndarray, holding: np.ndarray | None) -> np.ndarray:
@@ -33,11 +34,10 @@ def one_person(body: np.ndarray, seen: np.ndarray, holding: np.ndarray | None) -
     return main_pieces(someone, holding=figure)
 
 
-def _like_cloth(person: Person, other: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
+def _like_cloth(lab: np.ndarray, other: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
     """From 0 to 1, how surely each pixel has the colours of one sample and not of the other."""
     if min(other.sum(), cloth.sum()) < 100:
         return 0.0
-    lab = cv2.cvtColor(cut(person.photo, person.span, size_of(cloth)), cv2.COLOR_RGB2LAB)
     bins = (*((lab[..., axis].clip(64, 191) - 64) // 4 for axis in (1, 2)), lab[..., 0] // 16)
     of_other, of_cloth = counts = np.zeros((2, 32, 32, 16), np.float32)
     for count, sample in zip(counts, (other, cloth), strict=True):
@@ -55,11 +55,12 @@ def _like_cloth(person: Person, other: np.ndarray, cloth: np.ndarray) -> np.ndar
 
 
 def unmix(person: Person) -> Person:
-    """Pixels of a garment's colours between wisps of hair, or on a shoe, go with the garment.
+    """Pixels of a garment's colours among wisps of hair, or on a waistband or shoe, go with it.
 
     A dress that the parser takes in patches for a coat is made whole.
     """
     visible, chances = person.visible, person.chances.copy()
+    lab = cv2.cvtColor(cut(person.photo, person.span, size_of(visible)), cv2.COLOR_RGB2LAB)
 
     def move(share: np.ndarray | float, source: Visible, target: Visible) -> None:
         moved = share * chances[..., source]
@@ -67,12 +68,17 @@ def unmix(person: Person) -> Person:
         chances[..., target] += moved
 
     hair, top = visible == Visible.HAIR, among(visible, WORN_TOP)
+    from_top = distance_to(top)
     clothed = grow((person.body > Body.HEAD) & hull(top) | top, 4)
-    like = _like_cloth(
-        person, hair & ~grow(clothed, 4), grow(top, -2) & (distance_to(hair) < _WISPS)
-    )
-    near = blur(clothed, 1.5) * ramp(distance_to(top), _WISPS, _WISPS / 2)
+    like = _like_cloth(lab, hair & ~grow(clothed, 4), grow(top, -2) & (distance_to(hair) < _WISPS))
+    near = blur(clothed, 1.5) * ramp(from_top, _WISPS, _WISPS / 2)
     move(like * near, Visible.HAIR, Visible.INNER)
+    bottom = among(visible, WORN_BOTTOM)
+    waistband = bottom & (from_top > 5) & (from_top < _WISPS)
+    like = _like_cloth(lab, waistband, grow(top, -2) & (distance_to(bottom) < _WISPS))
+    vivid = ramp(cv2.absdiff(lab, (0, 128, 128, 0))[..., 1:].max(2).astype(np.float32), 14, 24)
+    for label in WORN_BOTTOM:  # a dull sliver may be a belt
+        move(like * vivid * ramp(from_top, 6, 4), label, Visible.INNER)
     jacket = visible == Visible.OUTER
     if jacket.any() and person.chances[jacket, Visible.DRESS].mean() > _HALF_HEARTED:
         move(1.0, Visible.OUTER, Visible.DRESS)
@@ -80,17 +86,43 @@ def unmix(person: Person) -> Person:
     if shoes.any() and pants.any():
         from_hem = distance_to(pants)
         like = _like_cloth(
-            person, shoes & (from_hem > 10), grow(pants, -2) & (distance_to(shoes) < _WISPS)
+            lab, shoes & (from_hem > 10), grow(pants, -2) & (distance_to(shoes) < _WISPS)
         )
         move(like * ramp(from_hem, 10, 7), Visible.SHOES, Visible.PANTS)
     return replace(person, chances=chances)
 
 
+def _behind_the_back(person: Person, body: np.ndarray, arm: Arm, reach: float) -> np.ndarray:
+    """What loose clothes hide of a forearm that has no hand and points at the trunk."""
+    upper, fore, hand = (body == part for part in arm.body)
+    link = np.zeros_like(body)
+    if hand.any() or not upper.any() or not fore.any():
+        return link > 0
+    points, along = np.argwhere(fore)[:, ::-1], distance_to(upper)[fore]
+    elbow, end = (
+        points[x].mean(0) for x in (along <= along.mean(), along >= np.quantile(along, 0.7))
+    )
+    ahead = end + reach * (end - elbow) / (np.linalg.norm(end - elbow) + 1e-6)
+    width = max(int(1.7 * distance_to(~fore).max()), 1)
+    cv2.line(link, end.astype(int).tolist(), ahead.astype(int).tolist(), 1, width)
+    arrives = (body[link > 0] == Body.TORSO).any()
+    return (link > 0) & (body == Body.BACKGROUND) & among(person.visible, WORN_TOP) & arrives
+
+
 def mend_arms(person: Person) -> Person:
-    """A wide sleeve can hide a forearm from the parser; it runs from the elbow to the hand."""
+    """A wide sleeve can hide a forearm from the parser; it runs from the elbow to the hand.
+
+    A speck of hand is the end of a forearm that goes behind the back.
+    """
     body = person.body.copy()
+    size = whole_torso(body, Box.whole(body)).height
     for arm in ARMS:
         upper, fore, hand = arm.body
+        if (body == hand).sum() < _SPECK * size**2 and (
+            grow(body == hand, 1) & (body == fore)
+        ).any():
+            body[body == hand] = fore
+        body[_behind_the_back(person, body, arm, 0.26 * size)] = fore
         limb = among(body, arm.body)
         near = main_pieces(limb, holding=body == upper)
         far = main_pieces(limb & ~near, holding=body == hand)

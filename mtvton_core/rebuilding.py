@@ -15,6 +15,7 @@ from .labels import (
     LEG_PARTS,
     LEGS,
     SKIN,
+    SLEEVE_PARTS,
     WORN_BOTTOM,
     Body,
     Part,
@@ -75,6 +76,13 @@ def _keep_to_body(
     logits[..., Beneath.BOTTOM] += clad * np.maximum(lead + 6, 0)
 
 
+def _beside_sleeves(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
+    """Where a sliver of arm would show along the side of its own sleeve."""
+    bare = (body > 0) & (worn == 0)
+    bare = grow(grow(bare, -3), 7) | grow(among(body, (*BODY_HANDS, Body.HEAD)), 4)
+    return grow(among(worn, SLEEVE_PARTS), 5) & ~bare & ~grow(body == Body.TORSO, 1)
+
+
 def _distances(margin: np.ndarray) -> np.ndarray:
     """A margin between logits as a signed distance from its zero, so all edges are equally soft."""
     return margin / (blur(np.hypot(*np.gradient(margin)), 1.5) + 0.3)
@@ -124,7 +132,8 @@ class Rebuilding(Clearing):
         outputs = models.run(models.rebuilder, photo, kept, body, worn)
         logits, front, painted = (to_array(output[0]) for output in outputs)
         _keep_to_body(logits, front, body, trousers & ~among(worn, _LOWER).any())
-        logits = cv2.resize(blur(logits, 0.9), size, interpolation=cv2.INTER_CUBIC)
+        logits[..., Beneath.SKIN] -= 12 * blur(_beside_sleeves(body, worn)[::2, ::2], 0.7)
+        logits = cv2.resize(blur(logits, 1.2), size, interpolation=cv2.INTER_CUBIC)
         background, skin, bottom = cv2.split(logits)
         self.beneath = np.where(kept == HOLE, logits.argmax(2), UNCHANGED).astype(np.uint8)
         self.beneath[kept == Visible.SKIRT] = REMNANT

@@ -23,6 +23,9 @@ class Person:
     chances: np.ndarray
     """H x W x classes: how likely each `Visible` label is."""
     body: np.ndarray
+    turn: float = 0.0
+    """How far the middle of the chest lies to the right of the middle of the trunk's outline, as a
+    share of half its width."""
 
     @cached_property
     def visible(self) -> np.ndarray:

@@ -17,6 +17,8 @@ from .labels import (
     WORN_SLEEVES,
     WORN_TOP,
     WORN_TORSO,
+    Body,
+    Part,
     Visible,
 )
 from .masks import among, distance_to, grow, main_pieces, nearest_known
@@ -25,7 +27,9 @@ from .records import Layout, Person
 
 _TIGHT_MARGIN, _MARGIN = 1.8, 4.2
 """In the frame's pixels: the old garment's fringe, and that with its shadow and its JPEG halo."""
-_LIKELY = 0.15
+_LIKELY, _FLARE = 0.15, 0.5
+_TAIL = 0.3
+"""Of the trunk's area."""
 
 
 def _below(layout: Layout, level: float) -> np.ndarray:
@@ -33,6 +37,17 @@ def _below(layout: Layout, level: float) -> np.ndarray:
     span, count = layout.person.span, len(layout.person.body)
     rows = span.y + np.arange(count) * span.height / count
     return (rows > layout.frame.y + level * layout.frame.height)[:, None]
+
+
+def _is_tail(person: Person, low: np.ndarray, trunk: np.ndarray) -> bool:
+    """Whether what passes for the top low down is short, and of the same cloth as higher up."""
+    top = grow(among(person.visible, WORN_TORSO), -1)
+    tail, upper = top & low, top & trunk
+    if not upper.any() or not 0 < tail.sum() < _TAIL * (person.body == Body.TORSO).sum():
+        return False
+    photo = cut(person.photo, person.span, size_of(top), nearest=True)
+    below, above = (np.quantile(photo[x], (0.25, 0.75), 0) for x in (tail, upper))
+    return bool(np.abs(below - above).max() < 30)
 
 
 def _old_top(layout: Layout) -> np.ndarray:
@@ -47,7 +62,7 @@ def _old_top(layout: Layout) -> np.ndarray:
     # Low down, where a skirt may pass for the top, leaving a fringe is the lesser fault.
     top = person.chance(WORN_TOP) > _LIKELY
     top &= grow(top & (person.chance(WORN_BOTTOM) * low < 0.04), 3)
-    if dress > bottom or bottom < 0.3 * torso:
+    if dress > bottom or (bottom < 0.3 * torso and not (bottom and _is_tail(person, low, trunk))):
         jacket = [Visible.OUTER] if dress > 0.4 * torso else []  # over a dress it comes off whole
         top &= ~low | grow(among(person.visible, (*WORN_SLEEVES, *jacket)), 2)
     upper = trunk | among(person.body, BODY_ARMS)
@@ -91,6 +106,13 @@ def bulges(layout: Layout) -> np.ndarray:
     cover = cut(layout.parts, person.span, size_of(person.body), layout.frame, nearest=True, fill=0)
     covered = nearest_known(grow(cover > 0, 2), grow(person.body > 0, -1))
     clothes = person.chance((*WORN_TOP, *WORN_BOTTOM)) > _LIKELY
+    hem, trunk = _below(layout, levels(layout.parts)[1] - 0.01), cover == Part.TORSO
+    rows, columns = np.nonzero(trunk & ~hem)
+    if len(rows):  # a skirt widens from under the hem, and not all at once
+        edge = columns[rows > rows.max() - 0.1 * np.ptp(rows) - 1]
+        aside = np.abs(np.arange(cover.shape[1]) - (edge.min() + edge.max()) / 2) - np.ptp(edge) / 2
+        beyond = aside > _FLARE * (np.arange(len(cover))[:, None] - rows.max())
+        covered = np.where(hem & (person.chance(WORN_SLEEVES) < 0.5), beyond, covered)
     return clothes & covered & ~grow(person.body > 0, -1)
 
 
@@ -116,8 +138,8 @@ def kept_labels(layout: Layout, gone: np.ndarray, frame: Box, worn: np.ndarray) 
     for skin, parts in ((BARE_ARMS, SLEEVE_PARTS), ([Visible.LEG_SKIN], LEG_PARTS)):
         # Slivers of a bare limb that the new cloth fails to cover.
         limbs, cloth = among(visible, skin), among(worn, parts)
-        beside = limbs & ~cloth & ~ends
-        hole |= grow(beside & ~grow(grow(beside, -3), 5), 2) & grow(cloth, 6) & ~ends
+        beside = grow(limbs, 1) & ~cloth & ~ends
+        hole |= grow(beside & ~grow(grow(beside, -4), 6), 2) & grow(cloth, 6) & ~ends
         spared |= limbs & ends
     visible[hole & ~spared | old] = HOLE
     return visible

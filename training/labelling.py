@@ -28,10 +28,13 @@ from .data.corpus import Corpus
 from .data.features import Features
 from .data.garment_hints import phone_hints, product_hints
 from .data.garment_views import rendered_views
+from .data.matches import find_matches
 from .data.rendered import rendered_figures
 from .data.views import View
+from .data.wearers import Wearer
 from .outlines import fit_read_out, outline
 from .tasks.base import Setup
+from .turns import fit_turns
 
 _LIMBS = (*BARE_ARMS, *WORN_SLEEVES, Visible.PANTS, Visible.LEG_SKIN, Visible.SHOES)
 
@@ -64,14 +67,15 @@ def _best_allowed(logits: np.ndarray, sets: np.ndarray | None) -> np.ndarray:
 
 
 def label_people(setup: Setup) -> None:
-    """Visible maps, which keep to the published labels where there are any, and parsed bodies."""
+    """Visible maps, which keep to the published labels where there are any, bodies and turns."""
     corpus = setup.corpus
     network = load_network(PersonParserNet, setup.out)
     groups = ("studio", "swap", "street")
-    for group, name, photo, (visible, body) in _predictions(setup, network, groups):
+    for group, name, photo, (visible, body, turn) in _predictions(setup, network, groups):
         sets = corpus.published_visible(group, name)
         corpus.write_label("visible", group, name, _best_allowed(_on_photo(visible, photo), sets))
         corpus.write_label("parsed", group, name, _best_allowed(_on_photo(body, photo), None))
+        corpus.write_numbers("turn", group, name, turn.cpu().numpy())
 
 
 def label_outlines(setup: Setup) -> None:
@@ -99,6 +103,16 @@ def label_garments(setup: Setup) -> None:
     for group, name, photo, (parts, _) in _predictions(setup, network, list(hints)):
         sets = hints[group](corpus, name, photo)
         corpus.write_label("parts", group, name, _best_allowed(_on_photo(parts, photo), sets))
+
+
+def label_matches(setup: Setup) -> None:
+    """The points of each print that are found again on its wearer."""
+    corpus = setup.corpus
+    for name in tqdm(corpus.names("product"), "Matching", mininterval=5):
+        parts, wearer = corpus.label("parts", "product", name), Wearer.load(corpus, "studio", name)
+        if parts is not None and wearer:
+            found = find_matches(corpus.photo("product", name), parts, wearer.photo, wearer.worn)
+            corpus.write_numbers("matches", "studio", name, found)
 
 
 def _evidence(corpus: Corpus, group: str, name: str) -> Evidence | None:
@@ -137,6 +151,8 @@ LABELLERS: dict[str, Callable[[Setup], None]] = {
     "street-bodies": partial(label_bodies, groups=["street"]),
     "outlines": label_outlines,
     "garments": label_garments,
+    "matches": label_matches,
+    "turns": fit_turns,
 }
 
 

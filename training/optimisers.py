@@ -14,7 +14,7 @@ def _rows(kernel: Tensor) -> Tensor:
 class KernelMuon(Muon):
     """torch's takes matrices only, so it is given views of the kernels."""
 
-    def __init__(self, kernels: list[nn.Parameter], momentum: float) -> None:
+    def __init__(self, kernels: list[Tensor], momentum: float) -> None:
         views = [_rows(kernel.detach()) for kernel in kernels]
         super().__init__(
             views, weight_decay=_DECAY, momentum=momentum, adjust_lr_fn="match_rms_adamw"

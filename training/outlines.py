@@ -21,10 +21,10 @@ def _patches(tokens: np.ndarray) -> np.ndarray:
     return np.pad(tokens[1:].astype(np.float32), ((0, 0), (0, 1)), constant_values=1)
 
 
-def _solve(patches: np.ndarray, shares: np.ndarray, ridge: float) -> np.ndarray:
-    return np.linalg.solve(
-        patches.T @ patches + ridge * np.eye(patches.shape[1]), patches.T @ shares
-    )
+def ridge(features: np.ndarray, wanted: np.ndarray, penalty: float) -> np.ndarray:
+    """The weights of a linear read-out."""
+    gram = features.T @ features + penalty * np.eye(features.shape[1])
+    return np.linalg.solve(gram, features.T @ wanted)
 
 
 def fit_read_out(examples: Iterable[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
@@ -34,7 +34,7 @@ def fit_read_out(examples: Iterable[tuple[np.ndarray, np.ndarray]]) -> np.ndarra
         cv2.resize(m.astype(np.float32), GRID[::-1], interpolation=cv2.INTER_AREA) for m in masks
     ]
     patches = np.concatenate([_patches(each) for each in tokens])
-    return _solve(patches, np.concatenate(shares).ravel(), _RIDGE * len(patches) / 100)
+    return ridge(patches, np.concatenate(shares).ravel(), _RIDGE * len(patches) / 100)
 
 
 def outline(photo: np.ndarray, tokens: np.ndarray, read_out: np.ndarray) -> np.ndarray:

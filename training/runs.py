@@ -20,7 +20,7 @@ _LABELS_NEEDED = {
     "person-parser": ("people", "bodies"),
     "cloth-segmenter": ("people", "outlines", "garments"),
     "seg-warper": ("people", "garments"),
-    "gfla-cloth-warper": ("people", "garments"),
+    "gfla-cloth-warper": ("people", "garments", "matches"),
     "superimpose": ("people",),
 }
 

@@ -2,6 +2,7 @@
 
 import argparse
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from mtvton_core.framing import SIZE, keep_to_product, levels, worn_frame
 from mtvton_core.geometry import Box, cut
 from mtvton_core.images import Picture
-from mtvton_core.labels import CATEGORIES
+from mtvton_core.labels import BOTTOMS, CATEGORIES
 from mtvton_core.models import Models
 from mtvton_core.networks.flow import merge
 from mtvton_core.stages.cloth_segmenter import segment_cloth
@@ -20,7 +21,14 @@ from .data.pairs import RenderedPair, rendered_pairs
 from .data.rendered import rendered_figures
 from .data.split import held_out
 
-_COLUMNS = ("Product's parts, IoU", "Worn parts, IoU", "Flow error, %")
+_COLUMNS = (
+    "Product's parts, IoU",
+    "Worn parts, IoU",
+    "Without the waistband",
+    "Flow error, %",
+    "From shop photos",
+    "From snapshots",
+)
 
 
 def part_iou(ours: np.ndarray, true: np.ndarray) -> float:
@@ -28,9 +36,11 @@ def part_iou(ours: np.ndarray, true: np.ndarray) -> float:
     return float(((ours == true) & (true > 0)).sum() / ((ours > 0) | (true > 0)).sum())
 
 
-def figures_of(models: Models, pair: RenderedPair) -> tuple[float, float, float]:
+def figures_of(models: Models, pair: RenderedPair) -> list[float]:
     """Each network is given exact inputs, so that it is judged alone."""
-    photo, parts = pair.figure.read(f"product{pair.index}", f"parts{pair.index}")
+    photo, parts, snapshots = pair.figure.read(
+        f"product{pair.index}", f"parts{pair.index}", "snapshots"
+    )
     garment = segment_cloth(models, Picture(photo), pair.category)
     found = part_iou(garment.parts, cut(parts, garment.frame, SIZE, nearest=True, fill=0))
 
@@ -38,13 +48,22 @@ def figures_of(models: Models, pair: RenderedPair) -> tuple[float, float, float]
     body = wearer.bodies[0]
     wearer = wearer.within(worn_frame(body, Box.whole(body), pair.category, product.parts), SIZE)
     body, worn = wearer.bodies[0], keep_to_product(wearer.worn, product.parts)
-    usual = predict_parts(models, product.parts, pair.category, body)
-    layout = predict_parts(models, product.parts, pair.category, body, (np.nan, levels(usual)[1]))
+    predict = partial(predict_parts, models, product.parts, pair.category, body, wearer.turn)
+    hem = levels(predict())[1]
+    untold = part_iou(predict((np.nan, hem)), worn)
+    fit = part_iou(predict((levels(worn)[0], hem)), worn) if pair.category in BOTTOMS else untold
 
-    flows = models.run(models.cloth_warper.flow, product.parts, worn, body)
+    flows = models.run(models.cloth_warper.flow, product.parts, worn, body, np.array(wearer.turn))
     flow = to_array(merge(flows, flows.fine, to_batch([worn]).to(flows.fine.device), SIZE[::-1])[0])
     misses = np.linalg.norm((flow - wearer.places)[worn > 0] * np.divide(SIZE, 2), axis=1)
-    return found, part_iou(layout, worn), 100 * misses.mean() / (product.parts > 0).any(1).sum()
+    miss = 100 * misses.mean() / (product.parts > 0).any(1).sum()
+    return [
+        found,
+        fit,
+        untold,
+        miss,
+        *((np.nan, miss) if snapshots[pair.index] else (miss, np.nan)),
+    ]
 
 
 def table(models: Models, run: Path) -> str:
@@ -53,7 +72,7 @@ def table(models: Models, run: Path) -> str:
         figures[pair.category].append(figures_of(models, pair))
     rows = [["Category", "Pairs", *_COLUMNS], ["---"] * (2 + len(_COLUMNS))]
     for category in filter(figures.get, CATEGORIES):
-        means = np.mean(figures[category], 0)
+        means = np.nanmean(figures[category], 0)
         rows.append([category, str(len(figures[category])), *(f"{mean:.3f}" for mean in means)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

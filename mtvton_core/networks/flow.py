@@ -17,6 +17,8 @@ from .blocks import Decoder, Encoder, join, pixel_centres, zero_conv
 
 MOST_SQUASH = 1.15
 """Tops that hang loose are up to this much shorter, for their width, than in the product photo."""
+_MOST_TURN = 0.36
+"""Any more would smear the cloth at the nearer side."""
 _ASPECT = (0.75, 1.0)
 """Multiplies frame coordinates to make x and y equally long."""
 
@@ -122,18 +124,36 @@ def _smooth(shift: Tensor, size: Sequence[int]) -> Tensor:
     return shift
 
 
+def _places_within(masks: Tensor, dim: int) -> tuple[Tensor, Tensor]:
+    """Each pixel's place between a mask's two ends on that axis, from -1 to 1; and half the span.
+
+    Neighbouring lines are averaged, so that a ragged outline does not make a print wobble.
+    """
+    masks = masks.movedim(dim, 3)
+    lines, length = masks.shape[2:]
+    filled = torch.minimum(masks.cummax(3).values, masks.flip(3).cummax(3).values.flip(3))
+    along = (2 * torch.arange(length, device=masks.device) + 1) / length - 1
+    half, moment = filled.mean(3, keepdim=True), (filled * along).mean(3, keepdim=True)
+    apart = torch.arange(lines, device=masks.device)
+    near = 1 / (1 + ((apart - apart[:, None]) / 3).square()).square()
+    sums = (near[..., None] * (half * torch.cat([half, moment, half**2], 3))[:, :, None]).sum(3)
+    middle, half = (sums[..., 1:] / (sums[..., :1] + 1e-12)).split(1, 3)
+    places = ((along - middle) / (half + 1e-3)).clamp(-1.5, 1.5)
+    return places.movedim(3, dim), half.movedim(3, dim)
+
+
 class FlowNet(nn.Module):
     """Each stage sees how the product lies under the flow so far, and shifts what it samples."""
 
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
-        inputs = 6 + 2 + 2 + len(Body) + len(Part)
+        inputs = 6 + 2 + 2 + len(Body) + len(Part) + 6
         self.encoders = nn.ModuleList(Encoder(inputs, widths, stride=2) for _ in range(2))
         self.decoders = nn.ModuleList([Decoder(widths[1:]), Decoder(widths)])
         self.heads = nn.ModuleList([zero_conv(widths[1], 2), zero_conv(widths[0], 2)])
 
-    def forward(self, parts: Tensor, worn: Tensor, body: Tensor) -> Flows:
-        """Every worn part must be a part of the product too."""
+    def forward(self, parts: Tensor, worn: Tensor, body: Tensor, turn: Tensor) -> Flows:
+        """Every worn part must be a part of the product too. `turn` is each `Person.turn`."""
         source, target = shares(parts, len(Part), 4), shares(worn, len(Part), 4)
         rows, part = (target[:, 1:].sum((2, 3)) > 0).nonzero(as_tuple=True)
         part = part + 1
@@ -146,11 +166,22 @@ class FlowNet(nn.Module):
         places, size = pixel_centres(target), target.shape[2:]
         kind = F.one_hot(part, len(Part))[..., None, None].expand(-1, -1, *size)
         context = join(target[:, :2], places, shares(body, len(Body), 4)[rows], kind)
+        (across, width), (down, height) = (_places_within(target[:, :1], dim) for dim in (3, 2))
+        turn = turn.float().clamp(-_MOST_TURN, _MOST_TURN)[rows].view(-1, 1, 1, 1)
+        # On a turned body the middle of the front moves aside, while the outline stays.
+        trunk = torch.isin(part, part.new_tensor(TRUNK_PARTS)).view(-1, 1, 1, 1)
+        aside = trunk * turn * width * (1 - across.square()).relu()
+        places = places - F.pad(aside, (0, 0, 0, 0, 0, 1))
+        own = torch.cat([across, down], 1)
+        spans = torch.cat(torch.broadcast_tensors(width, height), 1)
+        known = join(own, 20 * aside, 4 * turn.expand_as(aside))
         flows: list[Tensor] = []
         for encoder, decoder, head in zip(self.encoders, self.decoders, self.heads, strict=True):
             flow = _apply(affine, places).detach()
             lying = sample(source, flow)
-            features = encoder(join(lying, lying[:, :1] - target[:, :1], flow, context))
+            gaps = own - torch.cat([_places_within(lying[:, :1], dim)[0] for dim in (3, 2)], 1)
+            misfit = lying[:, :1] - target[:, :1]
+            features = encoder(join(lying, misfit, flow, context, known, 20 * gaps * spans))
             shift = head(decoder(features if flows else features[1:])).float()
             places = places + _smooth(shift * (0.02 if flows else 0.08), size)
             flows.append(_apply(affine, places))

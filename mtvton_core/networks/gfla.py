@@ -55,16 +55,6 @@ class LocalAttention(nn.Module):
         return torch.lerp(target, attended.to(target.dtype), self.occlusion(target).sigmoid())
 
 
-def _chance(like: Tensor, fresh: bool) -> Tensor:
-    """Noise on eight channels, since no input says where a fold falls. Fixed outside training."""
-    batch, width, *size = like.shape
-    if fresh:
-        noise = torch.randn(batch, *size, 8, device=like.device)
-    else:
-        noise = torch.randn(1, *size, 8, generator=torch.Generator().manual_seed(0), device="cpu")
-    return F.pad(noise.to(like), (0, width - 8)).permute(0, 3, 1, 2)
-
-
 class Generator(nn.Module):
     """It makes the worn garment as light and shade on the flowed one, so colours cannot drift."""
 
@@ -72,7 +62,7 @@ class Generator(nn.Module):
         super().__init__()
         half, quarter, eighth, top = widths
         self.source = Encoder(3, (16, quarter, eighth), stride=2)
-        self.target = Encoder(3 + 1 + len(Part) + len(Body) + 2, widths)
+        self.target = Encoder(3 + 1 + len(Part) + len(Body) + 3, widths)
         self.bottom = nn.Sequential(Residual(top), Context(top), Residual(top))
         self.ups = nn.ModuleList([Up(top, eighth), Up(eighth, quarter), Up(quarter, half)])
         self.attentions = nn.ModuleList([LocalAttention(eighth, 3), LocalAttention(quarter, 5)])
@@ -80,7 +70,7 @@ class Generator(nn.Module):
         self.head = zero_conv(half, 4 * 3)
 
     def forward(
-        self, product: Tensor, worn: Tensor, body: Tensor, hair: Tensor, flows: Flows
+        self, product: Tensor, worn: Tensor, body: Tensor, turn: Tensor, hair: Tensor, flows: Flows
     ) -> Tensor:
         """The shading, B x 3 x H x W. `hair` is where hair lies in front and casts a shadow."""
         height, width = worn.shape[1:]
@@ -94,9 +84,9 @@ class Generator(nn.Module):
             F.avg_pool2d(hair[:, None].float(), 2),
         )
         sources = self.source(2 * product - 1)
-        targets = self.target(join(*maps, colour, pixel_centres(colour)))
+        turned = 4 * turn.view(-1, 1, 1, 1) * maps[1][:, Body.TORSO, None]
+        targets = self.target(join(*maps, colour, pixel_centres(colour), turned))
         x = self.bottom(targets[3])
-        targets[2] = targets[2] + _chance(targets[2], self.training)
         levels = zip(
             (2, 1), (eighth, quarter), self.ups, self.attentions, self.blends, strict=False
         )
@@ -116,7 +106,7 @@ class ClothWarperNet(Network):
         self.generator = Generator(widths)
 
     def forward(
-        self, product: Tensor, parts: Tensor, worn: Tensor, body: Tensor, hair: Tensor
+        self, product: Tensor, parts: Tensor, worn: Tensor, body: Tensor, turn: Tensor, hair: Tensor
     ) -> tuple[Flows, Tensor]:
-        flows = self.flow(parts, worn, body)
-        return flows, self.generator(product, worn, body, hair, flows)
+        flows = self.flow(parts, worn, body, turn)
+        return flows, self.generator(product, worn, body, turn, hair, flows)

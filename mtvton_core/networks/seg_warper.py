@@ -40,7 +40,7 @@ class SegWarperNet(Network):
         super().__init__(widths=list(widths))
         fine, middle, coarse, top = widths
         self.garment = Encoder(len(Part) + 2, widths, stride=2)
-        self.body = Encoder(len(Body) + 6, widths, stride=2)
+        self.body = Encoder(len(Body) + 7, widths, stride=2)
         self.cut = nn.Sequential(nn.Flatten(), nn.Dropout(0.15), nn.Linear(16 * 12, top))
         self.summary = nn.Sequential(conv(top, 16, kernel=1), nn.AdaptiveAvgPool2d((4, 3)))
         self.category = nn.Embedding(len(CATEGORIES), top)
@@ -51,7 +51,9 @@ class SegWarperNet(Network):
         self.blends = nn.ModuleList([Residual(coarse), Residual(middle)])
         self.head = nn.Conv2d(fine, 4 * Part.INSIDE, 3, padding=1)
 
-    def forward(self, parts: Tensor, body: Tensor, levels: Tensor, category: Tensor) -> Tensor:
+    def forward(
+        self, parts: Tensor, body: Tensor, turn: Tensor, levels: Tensor, category: Tensor
+    ) -> Tensor:
         """Logits of the parts as worn, at half the maps' size.
 
         `levels` is B x 2: where each garment should begin and end, from 0 to 1 down the frame, or
@@ -62,7 +64,8 @@ class SegWarperNet(Network):
         below = (8 * (centres[:, 1:] - (2 * levels[..., None, None] - 1))).tanh()
         told = [m for x in below.flip(1).split(1, 1) for m in (x.nan_to_num(), x.isfinite())]
         garments = self.garment(join(parts, centres))
-        bodies = self.body(join(body, centres, *told))
+        turned = 4 * turn.view(-1, 1, 1, 1) * body[:, Body.TORSO, None]
+        bodies = self.body(join(body, centres, *told, turned))
         cut = self.cut(self.summary(garments[3])) + self.category(category)
         x = self.bottom(bodies[3] + cut[..., None, None])
         for level, up, warp, blend in zip((2, 1), self.ups, self.warps, self.blends, strict=False):

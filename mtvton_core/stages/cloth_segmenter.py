@@ -12,7 +12,7 @@ from ..images import Picture
 from ..labels import BOTTOMS, CATEGORIES, NO_GARMENT, ON_A_PERSON, PARTS_OF, Body, Part, Visible
 from ..lace import slits
 from ..masks import blur, grow, main_pieces, nearest_known
-from ..models import Models
+from ..models import Models, Viewing
 from ..networks import parsers
 from ..part_maps import level_hip, only_parts, open_fronted, solid_torso, without_back_collar
 from ..records import Garment
@@ -24,6 +24,8 @@ SHOP_BACKDROP = 246
 _WORTH_A_CLOSER_LOOK = 1.6
 _INSIDE_BIAS = 0.7
 """A label showing on the neck is a worse fault than a neckline a little too deep."""
+_DRESS_DOUBT = 0.1
+"""A shop's photo gives no scale, and a top that is taken for a dress takes the trousers off."""
 _LEAST = 0.004
 """The share of the picture that a garment must fill."""
 _NOT_FOUND = (
@@ -34,9 +36,10 @@ _NOT_FOUND = (
 
 def _look(
     models: Models, photo: np.ndarray, outline: np.ndarray | None, span: Box
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, Viewing]:
     """The chance of each part over the span, with strays removed, and of each category."""
-    parts, category = models.parse(models.cloth_segmenter, cut(photo, span, parsers.SIZE))
+    viewing = models.viewing(cut(photo, span, parsers.SIZE))
+    parts, category = viewing(models.cloth_segmenter)
     inside = torch.arange(len(parts), device=parts.device) == Part.INSIDE
     parts = parts + _INSIDE_BIAS * inside[:, None, None]
     chances = to_array(parts[1:].softmax(0))
@@ -46,7 +49,8 @@ def _look(
     else:
         found = cut(outline, span, parsers.SIZE, fill=0) / np.float32(255)
     found *= main_pieces(grow(found > 0.3, 2), 0.2)
-    return np.dstack([1 - found, chances * found[..., None]]), category.softmax(0).cpu().numpy()
+    kinds = category.softmax(0).cpu().numpy()
+    return np.dstack([1 - found, chances * found[..., None]]), kinds, viewing
 
 
 def _garment(
@@ -79,8 +83,8 @@ def _is_snapshot(photo: np.ndarray, span: Box, chances: np.ndarray) -> bool:
     return bool(len(backdrop) and np.median(np.abs(backdrop - np.median(backdrop, 0))) > 2.5)
 
 
-def _shows_a_person(models: Models, photo: np.ndarray, span: Box) -> bool:
-    visible, body = models.parse(models.person_parser, cut(photo, span, parsers.SIZE))
+def _shows_a_person(models: Models, viewing: Viewing) -> bool:
+    visible, body, _ = viewing(models.person_parser)
     masks = visible.argmax(0) == Visible.FACE, body.argmax(0) == Body.TORSO
     face, torso = (mask.float().mean() for mask in masks)
     return bool(torso > face > 0.02 * torso)
@@ -119,17 +123,19 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
         raise TryOnError(f"The category must be one of {', '.join(CATEGORIES)}, not {category!r}.")
     photo, outline = picture.flattened(SHOP_BACKDROP), picture.cut_out
     span = Box.whole(photo).shaped(parsers.SIZE)
-    chances, kinds = _look(models, photo, outline, span)
+    chances, kinds, viewing = _look(models, photo, outline, span)
     disputed = category is not None and CATEGORIES.index(category) != kinds.argmax()
     # A drawn figure can pass for its own trousers. Tops are not asked: they may have faces printed.
     doubtful = disputed or CATEGORIES.index("pants") <= kinds.argmax() < NO_GARMENT
-    if kinds.argmax() == ON_A_PERSON or (doubtful and _shows_a_person(models, photo, span)):
+    if kinds.argmax() == ON_A_PERSON or (doubtful and _shows_a_person(models, viewing)):
         return _off_a_person(models, photo, outline, category)
     found = chances[..., Part.BACKGROUND] < 0.5
     if found.mean() >= _LEAST:
         closer = span.around(found).shaped(parsers.SIZE, 1.2)
         if closer.height * _WORTH_A_CLOSER_LOOK < span.height:
-            span, (chances, kinds) = closer, _look(models, photo, outline, closer)
+            span, (chances, kinds, _) = closer, _look(models, photo, outline, closer)
+    snapshot = _is_snapshot(photo, span, chances)
+    kinds[CATEGORIES.index("dress")] *= 1 if snapshot else _DRESS_DOUBT
     guess = kinds[:ON_A_PERSON].argmax()
     if (guess == NO_GARMENT and not category) or (chances[..., 0] < 0.5).mean() < _LEAST:
         raise TryOnError(_NOT_FOUND)
@@ -145,4 +151,4 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
         view, parts = cut(photo, span, parsers.SIZE), chances.argmax(2).astype(np.uint8)
         chances[slits(view, parts)] = np.eye(len(Part))[Part.BACKGROUND]
     garment = _garment(photo, outline, category, span, without_back_collar(chances, category))
-    return replace(garment, laid_flat=_is_snapshot(photo, span, chances))
+    return replace(garment, laid_flat=snapshot)

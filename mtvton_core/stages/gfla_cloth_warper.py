@@ -17,7 +17,7 @@ from ..labels import (
     Part,
     Visible,
 )
-from ..lighting import relit
+from ..lighting import brightness_of, fold_contrast, relit, room_light
 from ..masks import among, blur, grow, mix, nearest_known, ramp
 from ..models import Models
 from ..networks.flow import merge, sample
@@ -25,7 +25,7 @@ from ..networks.gfla import lit
 from ..records import Layout, Warp
 from ..tensors import to_array, to_batch, to_pixels, unit
 
-_CONTACT = 0.3
+_CONTACT = 0.5
 
 
 def _contact_shade(layout: Layout, visible: np.ndarray) -> np.ndarray:
@@ -45,7 +45,8 @@ def _contact_shade(layout: Layout, visible: np.ndarray) -> np.ndarray:
     elif layout.tucked:
         shade += blur(among(visible, WORN_BOTTOM), 2.5) * trunk
     inseam = 4 * blur(parts == Part.LEFT_LEG, 1.4) * blur(parts == Part.RIGHT_LEG, 1.4)
-    return (-_CONTACT * (np.minimum(shade, 1) + 2 * inseam)).astype(np.float32)
+    depth = _CONTACT / max(fold_contrast(brightness_of(layout.garment)), 1.4)
+    return (-depth * (np.minimum(shade, 1) + 1.5 * inseam)).astype(np.float32)
 
 
 def _joined_at_the_hip(flows: dict[Part, np.ndarray], worn: np.ndarray) -> dict[Part, np.ndarray]:
@@ -64,13 +65,13 @@ def warp_cloth(models: Models, layout: Layout) -> Warp:
     person, garment = layout.person, layout.garment
     visible = person.framed(person.visible, layout.frame, SIZE)
     product, worn = unit(to_batch([garment.cloth])), to_batch([layout.parts])
-    flows, shading = models.run(
-        models.cloth_warper, product, garment.parts, worn, layout.body, visible == Visible.HAIR
-    )
+    wearer = layout.body, np.array(person.turn), visible == Visible.HAIR
+    flows, shading = models.run(models.cloth_warper, product, garment.parts, worn, *wearer)
     added = _contact_shade(layout, visible)
     added += relit(layout, visible, to_array(shading[0]).mean(2) + added)
-    shading = shading + torch.from_numpy(added).to(shading)
     flow = merge(flows, flows.fine, worn.to(shading.device), SIZE[::-1])
+    added -= to_array(flow[0]).clip(-1, 1) @ room_light(garment)
+    shading = shading + torch.from_numpy(added).to(shading)
     generated = lit(sample(product.to(shading.device), flow), shading)
     by_part = dict(zip(map(Part, flows.part.tolist()), map(to_array, flows.fine), strict=True))
     by_part = _joined_at_the_hip(by_part, layout.parts)

@@ -32,11 +32,12 @@ class _Look(NamedTuple):
     span: Box
     visible: np.ndarray
     body: np.ndarray
+    turn: float
 
 
 def _look(models: Models, photo: np.ndarray, span: Box) -> _Look:
-    outputs = models.parse(models.person_parser, cut(photo, span, SIZE))
-    return _Look(span, *(to_array(logits.softmax(0)) for logits in outputs))
+    visible, body, turn = models.viewing(cut(photo, span, SIZE))(models.person_parser)
+    return _Look(span, to_array(visible.softmax(0)), to_array(body.softmax(0)), turn.item())
 
 
 def _inset(wide: _Look, close: _Look) -> _Look:
@@ -45,7 +46,7 @@ def _inset(wide: _Look, close: _Look) -> _Look:
     Where the hips are is better judged with the feet in view, so the body changes over sooner.
     """
     zoom, maps = min(wide.span.height / close.span.height, 2), []
-    for far, near, reach in zip(wide[1:], close[1:], (0.94, 0.55), strict=True):
+    for far, near, reach in zip(wide[1:3], close[1:3], (0.94, 0.55), strict=True):
         size = (round(far.shape[1] * zoom), round(far.shape[0] * zoom))
         fade = 0.02 * close.span.height
         inner = close.span.padded(-fade).moved(0, reach - 0.98)
@@ -53,7 +54,7 @@ def _inset(wide: _Look, close: _Look) -> _Look:
         weight = blur(inside, 0.6 * fade * size[1] / wide.span.height)
         far = cv2.resize(far, size)
         maps.append(far + weight[..., None] * (cut(near, wide.span, size, close.span) - far))
-    return _Look(wide.span, *maps)
+    return _Look(wide.span, maps[0], maps[1], close.turn)
 
 
 def _person(look: _Look, photo: np.ndarray, wanted: tuple[np.ndarray, Box] | None) -> Person:
@@ -71,7 +72,7 @@ def _person(look: _Look, photo: np.ndarray, wanted: tuple[np.ndarray, Box] | Non
         )
     chances = look.visible.copy()
     chances[~(own & on_photo)] = np.eye(len(Visible))[Visible.BACKGROUND]
-    return Person(photo, look.span, chances, labels)
+    return Person(photo, look.span, chances, labels, look.turn)
 
 
 def _require_pose(person: Person) -> None:

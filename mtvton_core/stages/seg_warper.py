@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 
 from ..errors import TryOnError
-from ..framing import SIZE, body_beyond, keep_to_product, levels, worn_frame
+from ..framing import SIZE, body_beyond, filled_out, keep_to_product, levels, worn_frame
 from ..geometry import Box, cut
 from ..hems import (
     choose_hem,
     choose_waist,
     hanging_hem,
-    to_the_wrists,
+    is_bodysuit,
+    sleeves_let_down,
     trouser_hem,
     tucked_in,
     waistline,
@@ -50,10 +51,16 @@ class Fit:
 
 
 def predict_parts(
-    models: Models, product: np.ndarray, category: str, body: np.ndarray, told: Levels = _UNTOLD
+    models: Models,
+    product: np.ndarray,
+    category: str,
+    body: np.ndarray,
+    turn: float,
+    told: Levels = _UNTOLD,
 ) -> np.ndarray:
     """The network's layout of a product's parts on a framed body."""
-    inputs = product, body, np.array(told, np.float32), np.array(CATEGORIES.index(category))
+    numbers = (np.array(x, np.float32) for x in (turn, told))
+    inputs = product, body, *numbers, np.array(CATEGORIES.index(category))
     own = np.array([Part.BACKGROUND, *PARTS_OF[category]], np.uint8)
     logits = models.run(models.seg_warper, *inputs)[0, own.tolist()]
     chances = cv2.resize(to_array(logits.float().softmax(0)), SIZE)
@@ -62,8 +69,8 @@ def predict_parts(
     cover |= slits & (chances[..., Part.BACKGROUND] < 0.9) & (category != "pants")
     parts = keep_to_product(own[1:][chances[..., 1:].argmax(2)] * cover, product)
     for part in own[2:]:
-        if (parts == part).sum() < 25:
-            parts[parts == part] = own[1]
+        kept = main_pieces(parts == part, 0.15) & ((parts == part).sum() >= 25)
+        parts[(parts == part) & ~kept] = own[1]
     if (parts == own[1]).mean() < 0.005:
         raise TryOnError(
             "The garment could not be placed on this person; give a photo of them upright, "
@@ -84,23 +91,29 @@ def _eased(parts: np.ndarray, body: np.ndarray, looseness: float) -> np.ndarray:
 
 
 def _ends(
-    usual: np.ndarray, garment: Garment, body: np.ndarray, bottom: np.ndarray, fit: Fit
+    usual: np.ndarray,
+    product: np.ndarray,
+    category: str,
+    body: np.ndarray,
+    bottom: np.ndarray,
+    fit: Fit,
 ) -> tuple[Levels, bool]:
     """Where the garment is to begin and end, and whether a top goes into a waistband there."""
     (top, hem), waist = levels(usual), waistline(bottom, body)
     torso, tucked = Box(0, 0, 1, 1).around(body == Body.TORSO), False
-    if garment.category in BOTTOMS:
+    if category in BOTTOMS:
         top, tucked = choose_waist(top, waist, fit.hem)
     else:
         top = np.nan
-    if garment.category == "pants":
-        hem = trouser_hem(hem, garment.parts, body)
-    elif garment.category == "inner":
-        hanging = hanging_hem(usual, garment.parts, garment.laid_flat)
-        hem, tucked = choose_hem(hem, hanging, waist, torso, fit.hem)
+    if category == "pants":
+        hem = trouser_hem(hem, product, body)
+    elif category == "inner":
+        hanging = hanging_hem(usual, product)
+        style = "tucked" if fit.hem == "auto" and is_bodysuit(product) else fit.hem
+        hem, tucked = choose_hem(hem, hanging, waist, torso, style)
         tucked &= fit.length == 0
     hem += _LENGTH_RANGE * fit.length
-    if garment.category in (*BOTTOMS, "dress") and among(body, BODY_THIGHS).any():
+    if category in (*BOTTOMS, "dress") and among(body, BODY_THIGHS).any():
         hem = max(hem, torso.bottom + 0.025)  # these always cover the crotch
     return (top, min(hem, 0.97)), tucked
 
@@ -109,7 +122,10 @@ def warp_segments(
     models: Models, person: Person, garment: Garment, fit: Fit | None = None
 ) -> Layout:
     fit, category = fit or Fit(), garment.category
-    frame = worn_frame(person.body, person.span, category, garment.parts)
+    product = (
+        filled_out(garment.parts) if garment.laid_flat and category == "inner" else garment.parts
+    )
+    frame = worn_frame(person.body, person.span, category, product)
     on_photo = frame.overlap(Box.whole(person.photo), SIZE)
     if category in BOTTOMS and on_photo.any(1).mean() < 0.27:
         raise TryOnError(
@@ -118,13 +134,13 @@ def warp_segments(
         )
     body = body_beyond(cut(person.body, frame, SIZE, person.span, nearest=True), on_photo)
     bottom = main_pieces(among(person.framed(person.visible, frame, SIZE), WORN_BOTTOM), 0.2)
-    predict = partial(predict_parts, models, garment.parts, category, body)
-    told, tucked = _ends(predict(), garment, body, bottom, fit)
-    parts = predict(told)
+    predict = partial(predict_parts, models, product, category, body, person.turn)
+    told, tucked = _ends(predict(), product, category, body, bottom, fit)
+    parts = keep_to_product(predict(told), garment.parts)
     if tucked and category == "inner":
         parts = tucked_in(parts, body, bottom, told[1])
     if category not in BOTTOMS and (garment.laid_flat or category == "outer"):
-        parts = to_the_wrists(parts, garment.parts, body)
+        parts = sleeves_let_down(parts, garment.parts, category, body)
     if fit.looseness:
         parts = _eased(parts, body, fit.looseness)
     if fit.nudge_x or fit.nudge_y:

@@ -67,11 +67,12 @@ def _require_cover(category: str, body: np.ndarray, worn: np.ndarray) -> None:
             )
 
 
-def _contact_shadow(worn: np.ndarray, visible: np.ndarray, painted: np.ndarray) -> np.ndarray:
+def _contact_shadow(worn: np.ndarray, visible: np.ndarray, beneath: np.ndarray) -> np.ndarray:
     """The shade that hems and cuffs cast on the real skin and cloth just below them."""
     size = size_of(worn)
     cast = blur(cut((worn > 0).astype(np.float32), Box(0, -1.3, *size), size), 1.2)
-    spared = among(visible, (Visible.BACKGROUND, Visible.FACE, Visible.HAIR)) | painted
+    spared = among(visible, (Visible.BACKGROUND, Visible.FACE, Visible.HAIR))
+    spared |= among(beneath, (Beneath.BACKGROUND, Beneath.SKIN))
     return np.maximum(_SHADOW * cast * blur(grow(~spared, -1), 0.7) - 0.01, 0)
 
 
@@ -90,7 +91,7 @@ def superimpose(
     box = extent.padded(4 * frame.height / size[1]).within(size_of(person.photo))
     visible, body = (person.framed(x, frame, size) for x in (person.visible, person.body))
     worn = _worn_parts(cloth, frame, size)
-    free = free_arms(body, worn)
+    free = free_arms(body, worn, person.turn)
 
     rebuilding: Clearing | None = None
     if gone.any() and clearing:
@@ -99,7 +100,7 @@ def superimpose(
         _require_cover(category, body, worn)
         rebuilding = Rebuilding(models, person, kept_labels(layout, gone, frame, worn), frame, worn)
     beneath = rebuilding.beneath if rebuilding else np.full_like(worn, UNCHANGED)
-    shade, crossing = _contact_shadow(worn, visible, beneath == Beneath.SKIN), blur(free, 0.8)
+    shade, crossing = _contact_shadow(worn, visible, beneath), blur(free, 0.8)
     matting = in_front(
         layout, frame, box, worn, free & ((beneath >= REMNANT) | among(body, BODY_HANDS))
     )

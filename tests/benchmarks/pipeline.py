@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import reduce
 from pathlib import Path
 
 import timm
@@ -125,6 +126,13 @@ def report(sources, folder):
         yardstick = seconds(lambda: judge.forward_features(probe), 9)
     pair = seconds(lambda: write_picture(try_on(person, garment).image, out), 9)
     large = seconds(lambda: write_picture(try_on(huge, garment).image, out), 3)
+    figure, *outfit = (folder / f"{name}.jpg" for name in ("full_length", "pants", "top", "jacket"))
+    for file in (figure, *outfit):
+        Image.open(EXAMPLE / f"{file.stem}.png").convert("RGB").save(file, quality=95)
+    trousers, layers = (
+        seconds(lambda worn=worn: write_picture(reduce(try_on, worn, figure).image, out))
+        for worn in (outfit[:1], outfit)
+    )
     people, garments = copies(person, 4), copies(garment, 13)
     diagonal = [Job(*both) for both in zip(people, garments, strict=False)]
     square = [Job(*both) for both in itertools.product(people, garments[:4])]
@@ -137,6 +145,8 @@ def report(sources, folder):
     print("| Case | Time | Yardsticks | Of a new pair | Target |\n|---|---|---|---|---|")
     for case, taken, target in (
         ("One new pair at 768 x 1024", pair, f"{NEW_PAIR} yardsticks"),
+        ("The same, with trousers on a full-length photo", trousers, f"{NEW_PAIR} yardsticks"),
+        ("Trousers, a top and a jacket on that photo", layers, ""),
         ("Each further pair in a catalogue", further, "60%"),
         ("Each further design", design, "15%"),
         (f"A 24-megapixel person ({memory:.1f} GB at most)", large, "600%, 3 GB"),

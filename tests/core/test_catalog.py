@@ -36,8 +36,8 @@ def shop(tmp_path, monkeypatch, try_on):
     example("person").transpose(Image.FLIP_LEFT_RIGHT).save("people/b.png")
     example("top").save("tops/tee.png")
     example("sweater").save("tops/sweater.png")
-    parsed, parse = [], try_on.models.parse
-    monkeypatch.setattr(try_on.models, "parse", lambda *a: parsed.append(1) or parse(*a))
+    parsed, parse = [], try_on.models.viewing
+    monkeypatch.setattr(try_on.models, "viewing", lambda *a: parsed.append(1) or parse(*a))
     return parsed
 
 

@@ -1,5 +1,7 @@
 """The whole pipeline with the shipped weights, on the bundled example."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -12,7 +14,6 @@ from mtvton_core.cli import EXAMPLE
 from mtvton_core.images import Picture, read_picture
 from mtvton_core.labels import WORN_TOP, Body, Part, Visible
 from mtvton_core.masks import grow
-from mtvton_core.records import Person
 from mtvton_core.stages.cloth_segmenter import segment_cloth
 from mtvton_core.stages.person_parser import parse_person
 from mtvton_core.stages.seg_warper import warp_segments
@@ -84,7 +85,7 @@ def test_the_layout_does_not_depend_on_the_old_top(try_on):
     chances = person.chances.copy()
     bulky = grow(np.isin(person.visible, WORN_TOP), 15) & (person.visible != Visible.PANTS)
     chances[bulky] = np.eye(len(Visible))[Visible.OUTER]
-    other = Person(255 - person.photo, person.span, chances, person.body)
+    other = replace(person, photo=255 - person.photo, chances=chances)
     first, second = (warp_segments(try_on.models, p, garment).parts for p in (person, other))
     assert (first == second).all()
 

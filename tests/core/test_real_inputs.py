@@ -69,7 +69,7 @@ def test_any_backdrop_and_cloth_of_its_own_shade(dress, clean, cloth, backdrop):
 def test_a_garment_mask_of_either_sense_and_another_size(dress, clean):
     mask = Image.fromarray(OUTLINE).convert("L").resize((384, 512))
     first, second = (dress(garment_mask=m) for m in (mask, ImageOps.invert(mask)))
-    assert np.abs(np.array(first.image).astype(int) - np.array(second.image)).mean() < 0.1
+    assert first.image == second.image
     assert_alike(first, clean)
 
 

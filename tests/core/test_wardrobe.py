@@ -98,6 +98,15 @@ def test_a_bulky_top_does_not_stick_out_beside_a_jacket(try_on):
     assert teal(auto) < 0.15 * teal(layered)
 
 
+def test_a_skirt_widens_gradually_from_under_a_jacket(try_on, worn):
+    outfit = try_on(worn["skirt"], JACKET)
+    r, _, b = np.moveaxis(np.array(outfit.image).astype(int), 2, 0)
+    hem = np.flatnonzero(cover(outfit)[:, 330])[-1]
+    widths = [np.ptp(np.flatnonzero(row)) for row in (r > 3 * b)[hem + 6 : hem + 90 : 6]]
+    assert widths[0] < np.ptp(np.flatnonzero(cover(outfit)[hem - 8])) + 14
+    assert np.diff(widths).max() < 14
+
+
 def test_trousers_go_on_a_half_length_photo_but_not_on_a_portrait(try_on):
     assert iou(cover(try_on(HALF, PANTS)), blue(HALF)) > 0.75
     with pytest.raises(TryOnError, match="hips are not in the photo"):
@@ -139,7 +148,7 @@ def test_someone_seen_from_behind_is_refused(try_on):
 
 @pytest.mark.parametrize(("category", "own"), [(None, red), ("pants", blue)])
 def test_a_garment_is_taken_off_the_person_in_its_photo(try_on, worn, category, own):
-    result = try_on(try_on(worn["pants"], TOP), FIGURE, category=category)
+    result = try_on(try_on(worn["pants"], TOP, hem="tucked"), FIGURE, category=category)
     assert result.category == (category or "inner")
     assert own(result.image)[grow(cover(result), -2)].mean() > 0.93
     assert iou(cover(result), own(FIGURE)) > 0.6

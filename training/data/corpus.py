@@ -162,10 +162,22 @@ class Corpus(Places):
     def label_file(self, kind: str, group: str, name: str) -> Path:
         return self.labels / kind / group / f"{name}.png"
 
+    def _either(self, made: Path) -> list[Path]:
+        return [made, self.root / LABELS / made.relative_to(self.labels)]
+
+    def numbers(self, kind: str, group: str, name: str) -> np.ndarray | None:
+        """A model-made label that is not a map, if it has been made."""
+        paths = self._either(self.label_file(kind, group, name).with_suffix(".npy"))
+        return next((np.load(path) for path in paths if path.exists()), None)
+
+    def write_numbers(self, kind: str, group: str, name: str, numbers: np.ndarray) -> None:
+        path = self.label_file(kind, group, name).with_suffix(".npy")
+        with replacing(path) as partial, partial.open("wb") as file:
+            np.save(file, numbers)
+
     def label(self, kind: str, group: str, name: str) -> np.ndarray | None:
         """A model-made map of the photo's size, if it has been made. Published parts overrule."""
-        made = self.label_file(kind, group, name)
-        paths = [made, self.root / LABELS / made.relative_to(self.labels)]
+        paths = self._either(self.label_file(kind, group, name))
         if (kind, group) == ("parts", "product"):
             paths.insert(0, self.published_file(kind, name))
         return next((read_labels(path) for path in paths if path.exists()), None)

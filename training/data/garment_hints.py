@@ -29,12 +29,16 @@ def _against_backdrop(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if np.median(contrast[solid]) < 25:  # beside its own print, pale cloth would pass for backdrop
         _, pieces = cv2.connectedComponents(grow(blur(contrast, 1.5) < 0.6, -2).view(np.uint8))
         flat = grow(pieces == pieces[2, 2], 2)
-        return (cloth | grow(~flat, -8) & (blur(contrast, 2) > 1)) & ~flat, flat
+        shaded = grow(~flat, -3) & (blur(contrast, 1) > 1.5)
+        middle = np.abs(np.arange(flat.shape[1]) - flat.shape[1] / 2) < 0.17 * flat.shape[1]
+        highlights = grow(~flat, -10) & middle & (np.cumsum(~flat, 0) > 0.12 * len(flat))
+        return (cloth | shaded | highlights) & ~flat, flat
     # Rings cancel when blurred; white trim beside dark cloth does not.
     lasting = np.abs(
         blur((photo.astype(np.float32) - photo[2, 2]) * ~grow(sure, 1)[..., None], 1.5)
     )
-    trim = grow(grow((lasting.max(2) > 1.5) & outside, -1), 3)
+    trim = grow(grow((lasting.max(2) > 1.5) & outside, -3), 5)
+    cloth |= grow(lasting.max(2) > 2.5, -2) & main_pieces(filled | trim)
     return cloth, (outside | (grow(outside, 2) & ~sure & (strongest > 40))) & ~trim
 
 

@@ -21,6 +21,7 @@ from .views import View, recolour, seeded
 
 _RENDERED = {"inner": 0.1, "outer": 0.8, "pants": 0.55, "skirt": 0.6, "dress": 0.7}
 """The share of the rendered products that is worth encoding."""
+_INNER, _DRESS = (bits(CATEGORIES.index(category)) for category in ("inner", "dress"))
 _RESTAGED = (0.1, 0.8, 0.25, 0.5, 0.5, 0)
 """Likewise of each category's phone photos, moved to a shop's backdrop."""
 
@@ -60,7 +61,13 @@ def _paled(view: View, parts: np.ndarray, rng: np.random.Generator) -> Iterator[
     shade = ((grey - np.median(grey[cloth])) / (grey[grow(cloth, -2)].std() + 0.02)).clip(-3, 1.5)
     shade = nearest_known(shade, grow(cloth, -2))
     tint = rng.uniform(236, 253) + rng.normal(0, 3, 3)
-    pale = to_pixels((tint + rng.uniform(2, 6) * shade[..., None]) / 255)
+    form = cv2.resize(
+        rng.normal(0, rng.uniform(0, 7), (5, 6)), size_of(shade), interpolation=cv2.INTER_CUBIC
+    )
+    pale = tint + (rng.uniform(1, 6) * shade + form)[..., None]
+    if rng.random() < 0.5:  # highlights that are cut off at the backdrop's own level
+        pale = np.minimum(pale, backdrop)
+    pale = to_pixels(pale / 255)
     edge = ramp(contrast, 4, np.quantile(contrast[cloth], 0.1)) * grow(cloth, 1)
     pale = mix(np.full_like(pale, backdrop), pale, edge.astype(np.float32))
     sleeves, rows = among(parts, SLEEVE_PARTS), np.indices(parts.shape)[0]
@@ -71,8 +78,32 @@ def _paled(view: View, parts: np.ndarray, rng: np.random.Generator) -> Iterator[
         stripes = (rows + rng.uniform(0, 80)) % (8 * band) < rng.uniform(1, 4) * band
         trim = grow([collar | cuffs, collar, sleeves, stripes][rng.integers(4)], 2)
         pale = mix(view.image, pale, blur(trim, 0.6))
-    view.image = pale
+    view.image = cv2.imdecode(cv2.imencode(".jpg", pale, (cv2.IMWRITE_JPEG_QUALITY, 90))[1], 1)
     yield view.framed(mirror=rng.random() < 0.5)
+
+
+def _recut(name: str, photo: np.ndarray, parts: np.ndarray, rng: np.random.Generator) -> View:
+    """A top made flared, or long enough to be a dress: then only its proportions tell which."""
+    bounds, dress = Box.whole(parts).around(parts > 0), rng.random() < 0.5
+    chest, (height, width) = bounds.y + 0.35 * bounds.height, parts.shape
+    stretch = rng.uniform(1.6, 2.8) if dress else rng.uniform(0.9, 1.15)
+    flare = rng.uniform(0, 0.9) * (rng.random() < 0.6) if dress else rng.uniform(0.2, 0.7)
+    rows, columns = np.indices((2 * height + 200, 2 * width), np.float32)
+    rows = np.where(rows < chest, rows, chest + (rows - chest) / stretch)
+    widening = 1 + flare * ramp(rows, chest - 0.15 * bounds.height, bounds.bottom)
+    places = cv2.merge([bounds.x + bounds.width / 2 + (columns - width) / widening, rows])
+    photo = cv2.remap(photo, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    parts = cv2.remap(parts, places, None, cv2.INTER_NEAREST)
+    view = View(name, photo, {Part: roughly(parts, 1)}, 1.2, _DRESS if dress else _INNER)
+    box = Box.whole(parts).around(parts > 0).shaped(SIZE, rng.uniform(1.05, 1.3))
+    return view.framed(box, mirror=rng.random() < 0.5)
+
+
+def _short_sleeved(parts: np.ndarray) -> bool:
+    bounds, sleeves = Box.whole(parts).around(parts > 0), among(parts, SLEEVE_PARTS)
+    return (
+        bounds.height > bounds.width and not sleeves[round(bounds.y + 0.55 * bounds.height) :].any()
+    )
 
 
 def _labelled(corpus: Corpus, group: str, name: str, hints: np.ndarray) -> np.ndarray:
@@ -104,6 +135,10 @@ def _products(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:
             yield _staged(View(name, photo, {Part: exactly(made)}, 1.0, kind), backdrop, rng)
         if rng.random() < (0.35 if among(made, SLEEVE_PARTS).any() else 0.8):
             yield from _paled(View(name, photo, {Part: exactly(made)}, 1.5, kind), made, rng)
+        rng = seeded("recut", name)
+        if kind == _INNER and _short_sleeved(made):
+            for _ in range(1 if among(made, SLEEVE_PARTS).any() else 3):
+                yield _recut(name, photo, made, rng)
 
 
 def _people(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import cv2
@@ -18,11 +19,12 @@ from mtvton_core.worn import seen_parts
 
 from .allowed import mirror_labels
 from .corpus import Corpus
+from .matches import spotted_flow, turn_of
 from .rendered import Rendered
 from .split import held_out
 from .wearers import Wearer, unsteady
 
-_SHARES = {"inner": 0.35, "outer": 1.6, "pants": 1.3, "skirt": 1.1, "dress": 1.4}
+_SHARES = {"inner": 0.9, "outer": 2.4, "pants": 0.6, "skirt": 2.0, "dress": 0.9}
 """How often a rendered pair is drawn, beside a real one. Tops have real pairs to learn from."""
 
 
@@ -39,11 +41,22 @@ class Product(NamedTuple):
     def mirrored(self) -> "Product":
         return Product(self.cloth[:, ::-1].copy(), mirror_labels(self.parts, Part))
 
-    def jittered(self, rng: np.random.Generator) -> "Product":
+    def jittered(self, rng: np.random.Generator) -> tuple["Product", np.ndarray]:
+        """Also the affine map from this frame's places, -1 to 1, to the new one's."""
         box = Box.whole(self.parts).shaped(SIZE, np.exp(rng.normal(0, 0.025)))
         box, angle = box.moved(*rng.normal(0, 0.01, 2)), rng.normal(0, 0.02)
         parts = cut(self.parts, box, SIZE, nearest=True, fill=0, angle=angle)
-        return Product(cut(self.cloth, box, SIZE, angle=angle), parts)
+        turning = cv2.getRotationMatrix2D((0, 0), np.degrees(angle), 1)[:, :2]
+        offset = np.subtract(SIZE, (2 * box.x + box.width, 2 * box.y + box.height))
+        moved = turning @ np.column_stack([np.diag(SIZE), offset]) / [[box.width], [box.height]]
+        return Product(cut(self.cloth, box, SIZE, angle=angle), parts), moved
+
+
+def _in_frame(pixels: np.ndarray, frame: Box) -> np.ndarray:
+    """Places in a photo as places from -1 to 1 over a frame on it."""
+    across, down = 2 / frame.width, 2 / frame.height
+    framing = np.array([[across, 0, -across * frame.x - 1], [0, down, -down * frame.y - 1]])
+    return cv2.transform(pixels.astype(np.float32), framing)
 
 
 @dataclass(frozen=True)
@@ -57,7 +70,11 @@ class RealPair:
         return self.wearer.name
 
     def draw(self, rng: np.random.Generator) -> tuple[Wearer, Product]:
-        return self.wearer.framed(rng, self.product.parts), self.product.jittered(rng)
+        wearer = self.wearer.framed(rng, self.product.parts)
+        product, moved = self.product.jittered(rng)
+        if wearer.places is not None:
+            wearer = replace(wearer, places=cv2.transform(wearer.places, moved))
+        return wearer, product
 
 
 def _askew(
@@ -103,11 +120,11 @@ class RenderedPair:
         keys = (f"{key}{self.index}" for key in ("worn", "flow", "parts"))
         body, worn, flow, parts = self.figure.read("body", *keys)
         frame = product_frame(parts, Box.whole(parts))
-        across, down = 2 / frame.width, 2 / frame.height
-        framing = np.array([[across, 0, -across * frame.x - 1], [0, down, -down * frame.y - 1]])
-        places = cv2.transform(flow.astype(np.float32), framing)
         blank, nothing = np.zeros((*SIZE[::-1], 3), np.uint8), np.zeros_like(body)
-        wearer = Wearer(self.name, self.category, blank, nothing, worn, [body], nothing, places)
+        wearer = Wearer(self.name, self.category, blank, nothing, worn, [body], nothing)
+        wearer = replace(
+            wearer, places=_in_frame(flow, frame), turn=self.figure.turn, rendered=True
+        )
         return wearer, Product(blank, cut(parts, frame, SIZE, nearest=True, fill=0))
 
     def draw(self, rng: np.random.Generator) -> tuple[Wearer, Product]:
@@ -144,16 +161,32 @@ def squash(worn: np.ndarray, parts: np.ndarray) -> float:
     return y / x * worn_x / worn_y
 
 
-def _product(corpus: Corpus, name: str) -> Product | None:
+def _product_parts(corpus: Corpus, name: str) -> np.ndarray | None:
     parts = corpus.label("parts", "product", name)
     if parts is None or (parts == PARTS_OF[corpus.category(name)][0]).mean() < 0.01:
         return None
-    return Product.of(corpus.photo("product", name), parts * main_pieces(parts > 0, 0.05))
+    return parts * main_pieces(parts > 0, 0.05)
+
+
+def matched(corpus: Corpus, pair: RealPair) -> RealPair:
+    """With its true flow and turn, if its print was found again on the wearer."""
+    matches, wearer = corpus.numbers("matches", "studio", pair.name), pair.wearer
+    parts = _product_parts(corpus, pair.name)
+    if matches is None or not len(matches) or parts is None:
+        return pair
+    frame = product_frame(parts, Box.whole(parts))
+    places = _in_frame(spotted_flow(matches, wearer.worn.shape), frame)
+    turn = np.nan_to_num(turn_of(matches, parts, wearer.worn), nan=wearer.turn)
+    return replace(pair, wearer=replace(wearer, places=places, turn=float(turn)))
 
 
 def load_pairs(corpus: Corpus, swaps: bool) -> list[RealPair]:
     """The real pairs and, if asked for, the generated ones whose product is at hand."""
-    products = {name: _product(corpus, name) for name in corpus.names("product")}
+    products = {
+        name: Product.of(corpus.photo("product", name), parts)
+        for name in corpus.names("product")
+        if (parts := _product_parts(corpus, name)) is not None
+    }
     wanted = [("studio", name, name) for name in corpus.names("studio")]
     if swaps:
         wanted += [("swap", person, garment) for person, garment in corpus.swaps().items()]
@@ -187,14 +220,18 @@ def street_wearers(corpus: Corpus) -> Iterator[Wearer]:
                 yield wearer
 
 
-def plain_street_pairs(corpus: Corpus) -> Iterator[RealPair]:
+def plain_pairs(corpus: Corpus) -> Iterator[RealPair]:
     """Plain worn garments, each with its own flat colour as the product: they teach shading."""
-    for wearer in street_wearers(corpus):
+    unpaired = sorted(set(corpus.names("studio")) - set(corpus.names("product")))
+    indoors = [("studio", name) for name in unpaired] + [("swap", n) for n in corpus.names("swap")]
+    wearers = (Wearer.load(corpus, group, name) for group, name in indoors)
+    for wearer in chain(filter(None, wearers), street_wearers(corpus)):
         seen = grow(seen_parts(wearer.visible, wearer.bodies[0], wearer.category) > 0, -3)
         if seen.sum() < 2500:
             continue
         light = np.log(wearer.photo + np.float32(20))
         hues = np.diff(light[seen], axis=1)
-        if hues.std(0).max() < 0.07 and np.abs(light - blur(light, 2))[seen].mean() < 0.06:
+        detail = np.abs(light - blur(light, 2))[seen]
+        if hues.std(0).max() < 0.07 and detail.mean() < 0.06 and np.quantile(detail, 0.995) < 0.3:
             flat = np.full_like(wearer.photo, np.median(wearer.photo[seen], 0))
             yield RealPair(wearer, Product.of(flat, wearer.worn))

@@ -109,11 +109,16 @@ def _varied(view: View, scenery: np.ndarray | None, rng: np.random.Generator) ->
     return view.framed(box.moved(*rng.normal(0, 0.06, 2)), rng.normal(0, 0.08), rng.random() < 0.8)
 
 
-def _upper(view: View, rng: np.random.Generator) -> View:
-    """A full-length figure, as the PersonParser's closer look shows it."""
-    person = Box.whole(view.image).around(~only(view.maps[Visible], Visible.BACKGROUND))
+def upper_box(figure: np.ndarray, rng: np.random.Generator) -> Box:
+    """As much of a full-length figure as the PersonParser's closer look shows."""
+    person = Box.whole(figure).around(figure)
     upper = Box(person.x, person.y, person.width, person.height * rng.uniform(0.55, 0.75))
-    return view.framed(upper.shaped(SIZE, 1.08), mirror=rng.random() < 0.5)
+    return upper.shaped(SIZE, 1.08)
+
+
+def _upper(view: View, rng: np.random.Generator) -> View:
+    box = upper_box(~only(view.maps[Visible], Visible.BACKGROUND), rng)
+    return view.framed(box, mirror=rng.random() < 0.5)
 
 
 def _far(view: View, scenery: np.ndarray, rng: np.random.Generator) -> View:

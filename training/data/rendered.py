@@ -9,6 +9,8 @@ import numpy as np
 
 FOLDER = "rendered"
 PHOTO_SIZE, PRODUCT_SIZE = (384, 512), (288, 384)
+CENTRE_SHIFT = 0.55
+"""`Person.turn` for each unit of the sine of the angle by which a rendered trunk is turned."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Rendered:
             else array
             for key, array in zip(keys, found, strict=True)
         ]
+
+    @cached_property
+    def turn(self) -> float:
+        return CENTRE_SHIFT * float(self.read("turn")[0])
 
     @cached_property
     def categories(self) -> list[str]:

@@ -39,7 +39,9 @@ class Wearer:
     other: np.ndarray
     """The visible map in another top, or in this one if there is none."""
     places: np.ndarray | None = None
-    """Where each worn pixel lies in the product photo, if that is known."""
+    """Where each worn pixel lies in the product photo; NaN where that is not known."""
+    turn: float = 0.0
+    rendered: bool = False
 
     @classmethod
     def load(
@@ -56,8 +58,8 @@ class Wearer:
         worn = whole_parts(visibles[0], bodies[0], category)
         if (worn == PARTS_OF[category][0]).sum() < 0.1 * (bodies[0] == Body.TORSO).sum():
             return None
-        photo = corpus.photo(group, name)
-        return cls(name, category, photo, visibles[0], worn, bodies, visibles[-1])
+        photo, turn = corpus.photo(group, name), float(corpus.numbers("turn", group, name) or 0)
+        return cls(name, category, photo, visibles[0], worn, bodies, visibles[-1], turn=turn)
 
     def framed(self, rng: np.random.Generator, parts: np.ndarray | None = None) -> "Wearer":
         """About as the warpers frame a product with those parts, or else the garment worn.
@@ -97,6 +99,7 @@ class Wearer:
             worn=mirror_labels(self.worn, Part),
             bodies=[mirror_labels(body, Body) for body in self.bodies],
             other=mirror_labels(self.other, Visible),
+            turn=-self.turn,
             places=None
             if self.places is None
             else cv2.transform(cv2.flip(self.places, 1), _MIRROR),

@@ -16,8 +16,10 @@ parser.add_argument(
     "--count", type=int, default=2400, help="figures; each wears two garments or so"
 )
 parser.add_argument("--seed", type=int, default=0)
+parser.add_argument("--held-out", action="store_true", help="only the figures kept for validation")
 args = parser.parse_args()
 try:
-    print(render_pairs(Corpus(args.data, args.out / "labels"), args.out, args.count, args.seed))
+    corpus = Corpus(args.data, args.out / "labels")
+    print(render_pairs(corpus, args.out, args.count, args.seed, args.held_out))
 except TryOnError as error:
     sys.exit(f"training: {error}")

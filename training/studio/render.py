@@ -13,7 +13,8 @@ from mtvton_core.geometry import Box, cut
 from ..body.fit import OPENPOSE
 from ..data import backdrops
 from ..data.corpus import Corpus
-from ..data.rendered import FOLDER, PHOTO_SIZE, PRODUCT_SIZE
+from ..data.rendered import FOLDER, PHOTO_SIZE, PRODUCT_SIZE, Rendered
+from ..data.split import held_out
 from ..data.views import seeded
 from . import figure
 from .bodies import Bodies
@@ -111,6 +112,8 @@ class Studio:
             "body": body,
             "shading": (128 * shot.shading * (shot.labels > 0)).clip(0, 255).astype(np.uint8),
             "shown": shown,
+            "turn": np.array(stance.turn, np.float32),
+            "snapshots": at_home[: 0 if behind else None],
             "categories": np.array([] if behind else categories, str),
         }
         for index, (_, sheet, _) in enumerate([] if behind else worn):
@@ -121,10 +124,13 @@ class Studio:
         return record
 
 
-def render_pairs(corpus: Corpus, out: Path, count: int, seed: int = 0) -> Path:
+def render_pairs(
+    corpus: Corpus, out: Path, count: int, seed: int = 0, only_held_out: bool = False
+) -> Path:
     """Render that many figures into OUT/rendered. Those that are there already are kept."""
     files = [out / FOLDER / f"{seed}-{number:05}.npz" for number in range(count)]
     missing = [path for path in files if not path.exists()]
+    missing = [path for path in missing if not only_held_out or held_out(Rendered(path).name)]
     studio = Studio(corpus) if missing else None
     for path in tqdm(missing, "Rendering", mininterval=5):
         assert studio is not None

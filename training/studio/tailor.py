@@ -7,6 +7,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from mtvton_core.labels import ARMS, LEGS, Body, Part
 
+from ..data.rendered import CENTRE_SHIFT
 from .bodies import ARMPIT, CROTCH, KNEE, Stance
 from .styles import Style
 
@@ -90,7 +91,7 @@ def _tube(
         inner = ACROSS * (1 if part == Part.RIGHT_LEG else -1) > 0
         across = np.where(inner, ACROSS, across)
     else:
-        across = across + (0.55 * stance.turn if not laid else 0) * (1 - across**2)
+        across = across + (CENTRE_SHIFT * stance.turn if not laid else 0) * (1 - across**2)
     return _panel(part, levels, rails, (front + back) / 2, across)
 
 

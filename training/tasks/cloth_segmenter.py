@@ -48,7 +48,7 @@ class ClothSegmenterTask(Task):
         inside = F.max_pool2d((sets == 1 << Part.INSIDE).float(), 5, 1, 2)  # small, but it matters
         outcome = Outcome(
             {
-                "category": 0.1 * cross_entropy(category, batch["categories"]),
+                "category": 0.15 * cross_entropy(category, batch["categories"]),
                 "parts": cross_entropy(logits, sets, 1 + 3 * inside),
             },
             real_and_fake_maps(logits, sets),

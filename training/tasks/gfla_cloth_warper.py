@@ -1,7 +1,8 @@
 """The GFLAClothWarper, by eq. 6."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -12,14 +13,14 @@ from torch import Tensor, nn
 from mtvton_core.framing import keep_to_product
 from mtvton_core.labels import DRAWN_PARTS, SLEEVE_PARTS, TRUNK_PARTS, WORN_BOTTOM, Part, Visible
 from mtvton_core.lighting import fold_contrast
-from mtvton_core.masks import among, distance_to, grow
+from mtvton_core.masks import among, blur, distance_to, grow, nearest_known
 from mtvton_core.networks.flow import MOST_SQUASH, Flows, enlarge, merge, sample
 from mtvton_core.networks.gfla import ClothWarperNet, light_of, lit
 from mtvton_core.tensors import shares, to_batch, unit
 from mtvton_core.worn import seen_parts
 
 from .. import warp_losses as losses
-from ..data.pairs import Pair, drawn, load_pairs, plain_street_pairs, rendered_pairs, squash
+from ..data.pairs import Pair, drawn, load_pairs, matched, plain_pairs, rendered_pairs, squash
 from ..data.rendered import rendered_figures
 from ..data.shading import masked_mean, plainness, real_shading
 from ..data.sleeves import along_sleeves, bend
@@ -43,7 +44,7 @@ class Recipe:
     distortion: float = 0.0
     along: float = 0.0
     exact: float = 0.0
-    """On the distance from a rendered pair's true flow."""
+    """On the distance from the true flow: a rendered pair's, or a matched print's."""
     aligned_target: bool = False
     """Train against the photo's shading on the flowed product, not against the photo."""
     flow_share: float = 1.0
@@ -53,12 +54,14 @@ class Recipe:
     backbone: str = losses.BACKBONE
 
 
+_DEFAULT = Recipe(
+    1, 1.5, 2.5, 0.6, 1, 100, 6, 4, 12, 70, aligned_target=True, flow_share=0.2, matched=1
+)
 RECIPES = {
     "paper": Recipe(5, 0.0025, 5, 2, 10, 10),
-    "flow": Recipe(1, 1.5, 0, 0, 0, 0, outline=6, distortion=4, along=12, exact=25, matched=1),
-    "default": Recipe(
-        1, 1.5, 2.5, 0.6, 1, 100, 6, 4, 12, 25, aligned_target=True, flow_share=0.04, matched=1
-    ),
+    "flow": Recipe(0, 1.5, 0, 0, 0, 0, outline=6, distortion=4, along=12, exact=70),
+    "shading": replace(_DEFAULT, flow_share=0, exact=0),
+    "default": _DEFAULT,
 }
 
 
@@ -71,7 +74,7 @@ class ClothWarperTask(Task):
         if recipe.adversarial:
             self.batch_size, self.rate, self.betas = 6, 1e-3, (0.5, 0.99)
         self.backbone = losses.Backbone(recipe.backbone).to(setup.device)
-        real = load_pairs(setup.corpus, swaps=False)
+        real = [matched(setup.corpus, pair) for pair in load_pairs(setup.corpus, swaps=False)]
         plain = [
             plainness(unit(to_batch([pair.product.cloth])))[0, 0]
             .numpy()[pair.product.parts > 0]
@@ -80,19 +83,22 @@ class ClothWarperTask(Task):
         ]
         self.patterned = [p.product for p, share in zip(real, plain, strict=True) if share < 0.5]
         rendered = rendered_pairs(rendered_figures(setup.out)) if recipe.exact else []
-        street = list(plain_street_pairs(setup.corpus)) if recipe.aligned_target else []
-        self.pairs: list[Pair] = [*real, *rendered, *street]
+        flat = list(plain_pairs(setup.corpus)) if recipe.aligned_target else []
+        self.pairs: list[Pair] = [*real, *rendered, *flat]
         names = [pair.name for pair in self.pairs]
-        flows = [1.5 + 4 * (bend(pair.wearer.worn) > 0.25) for pair in real]
-        self.for_flows = Sampler(names, flows + [p.share for p in rendered] + [0] * len(street))
-        shading = [share**2 for share in plain] + [0] * len(rendered) + [0.6] * len(street)
+        flows = [
+            1.2 + 4 * (bend(pair.wearer.worn) > 0.25) + 2 * (pair.wearer.places is not None)
+            for pair in real
+        ]
+        self.for_flows = Sampler(names, flows + [p.share for p in rendered] + [0] * len(flat))
+        shading = [share**2 for share in plain] + [0] * len(rendered) + [0.6] * len(flat)
         self.for_shading = Sampler(names, shading) if recipe.aligned_target else self.for_flows
 
     def discriminator(self) -> nn.Module | None:
         return Discriminator(self.backbone.width, (96, 128)) if self.recipe.adversarial else None
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
-        flowing = validation or rng.random() < self.recipe.flow_share
+        flowing = rng.random() * (not validation) < self.recipe.flow_share
         sampler = (
             self.for_flows
             if flowing and not (validation and self.recipe.adversarial)
@@ -112,6 +118,8 @@ class ClothWarperTask(Task):
         true = keep_to_product(person.worn, product.parts)
         # The SegWarper rounds corners and loses straps; the flow must find them from the product.
         worn = true * grow(grow(true > 0, -(radius := int(rng.choice([0, 1, 2, 3])))), radius)
+        if rng.random() < 0.3 and worn.any():
+            worn = nearest_known(worn, worn > 0) * (blur(worn > 0, rng.uniform(2, 4.5)) > 0.5)
         worn = worn if worn.any() else true
         shown = product.cloth
         if self.recipe.aligned_target and self.patterned and rng.random() < 0.3:
@@ -124,6 +132,7 @@ class ClothWarperTask(Task):
             "parts": product.parts,
             "worn": worn,
             "body": person.bodies[0],
+            "turn": np.array(person.turn, np.float32),
             "hair": person.visible == Visible.HAIR,
             "seen": grow((seen > 0) & (worn > 0), -2)[..., None],
         }
@@ -139,43 +148,51 @@ class ClothWarperTask(Task):
             example |= {"distances": np.dstack(signed), "true": true, "weight": weight[..., None]}
             example["places"] = np.full((*true[::2, ::2].shape, 2), np.nan, np.float32)
             example["along"] = np.full((*true[::4, ::4].shape, 4), np.nan, np.float32)
-            if person.places is None:
+            example["rendered"] = np.full((1, 1, 1), person.rendered)
+            if not person.rendered:
                 example["along"] = np.dstack([along_sleeves(product.parts), along_sleeves(true)])
-            else:
+            if person.places is not None:
                 example["places"] = cv2.resize(person.places, None, None, 0.5, 0.5, cv2.INTER_AREA)
         return example
 
-    def _flow_losses(self, batch: Batch, flows: Flows) -> dict[str, Tensor]:
-        recipe, rows, part = self.recipe, flows.sample, flows.part
-        some = slice(recipe.matched)
+    def _correctness(self, batch: Batch, flows: Flows) -> Iterator[Tensor]:
+        some = slice(self.recipe.matched)
         seen = batch["seen"][some].float()
         photo, cloth = unit(batch["photo"][some]), unit(batch["cloth"][some])
         with torch.no_grad():
             alone = masked_mean(photo, seen).lerp(photo, seen)
             sources, targets = self.backbone(cloth)[::-1], self.backbone(alone)[::-1]
+        for flow, source, target in zip(flows[2:], sources, targets, strict=True):
+            size = (flow.shape[2], flow.shape[3])
+            merged = merge(flows, flow, batch["worn"], size)[some]
+            mask = F.adaptive_avg_pool2d(seen, size)
+            yield losses.sampling_correctness(source, target, merged, mask)
+
+    def _flow_losses(self, batch: Batch, flows: Flows) -> dict[str, Tensor]:
+        recipe, rows, part = self.recipe, flows.sample, flows.part
         true = shares(batch["true"], len(Part), 2)
         own, others = true[rows, part][:, None], 1 - true[rows, Part.BACKGROUND][:, None]
         weight = F.avg_pool2d(batch["weight"], 2)[rows] * (1 - 0.6 * (others - own))
         distance = batch["distances"][rows, part - 1][:, None]
-        places = batch["places"][rows]
-        rendered = places[:, :1, :1, :1].isfinite()
+        places, rendered = batch["places"][rows], batch["rendered"][rows]
+        spots = batch["places"][:, :1].isfinite() * (1 - true[:, :1])
+        # Each garment counts alike, however little of the frame it fills.
+        told = (own == 1) * (spots / (spots.sum((2, 3), keepdim=True) + 300))[rows] / len(true)
         terms: dict[str, list[Tensor]] = defaultdict(list)
-        for flow, k, source, target in zip(flows[2:], (3, 5), sources, targets, strict=True):
+        if recipe.correctness:
+            terms["correctness"] = list(self._correctness(batch, flows))
+        for flow, k in zip(flows[2:], (3, 5), strict=True):
             size = (flow.shape[2], flow.shape[3])
-            merged, mask = (
-                merge(flows, flow, batch["worn"], size)[some],
-                F.adaptive_avg_pool2d(seen, size),
-            )
-            terms["correctness"].append(losses.sampling_correctness(source, target, merged, mask))
             near = F.max_pool2d(F.adaptive_avg_pool2d(own, size), k, 1) + 0.1
             bending = losses.affine_regularisation(flow, k)
             supple = torch.where(torch.isin(part, part.new_tensor(TRUNK_PARTS)), 1.0, 0.15)
-            supple = supple.view(-1, 1, 1, 1) * torch.where(rendered, 0.3, 1)
+            supple = supple.view(-1, 1, 1, 1) * torch.where(rendered, 0.15, 1)
             terms["affine"].append(weighted_mean(bending * supple, near))
             full = enlarge(flow, own.shape[2:])
-            terms["outline"].append(losses.outline_error(distance, full, own, weight))
+            loose = weight * torch.where(rendered, 0.3, 1)
+            terms["outline"].append(losses.outline_error(distance, full, own, loose))
             miss = losses.flow_error(full, places.nan_to_num())
-            terms["exact"].append(weighted_mean(miss, (own == 1) * rendered) / 2)
+            terms["exact"].append((miss * told).sum() / 2)
         inner = F.avg_pool2d(own, 2)[..., 1:, 1:] * supple * ~rendered
         terms["distortion"] = [weighted_mean(losses.distortion(flows.fine), inner)]
         sleeves = torch.isin(part, part.new_tensor(SLEEVE_PARTS))
@@ -193,7 +210,7 @@ class ClothWarperTask(Task):
         recipe, flowing, worn = self.recipe, "true" in batch, batch["worn"]
         network.flow.train(network.training and flowing and not recipe.aligned_target)
         with torch.set_grad_enabled(flowing and network.training):
-            flows = network.flow(batch["parts"], worn, batch["body"])
+            flows = network.flow(batch["parts"], worn, batch["body"], batch["turn"])
         outcome = Outcome(self._flow_losses(batch, flows) if flowing else {})
         if network.training and not recipe.adversarial:
             return outcome
@@ -202,7 +219,8 @@ class ClothWarperTask(Task):
         photo, seen = unit(batch["photo"]), batch["seen"].float()
         flow = merge(flows, flows.fine, worn, worn.shape[1:])
         flowed = sample(unit(batch["cloth"]), flow)
-        shading = network.generator(unit(batch["shown"]), worn, batch["body"], batch["hair"], flows)
+        wearer = (batch[key] for key in ("body", "turn", "hair"))
+        shading = network.generator(unit(batch["shown"]), worn, *wearer, flows)
         with torch.no_grad():
             target = (
                 lit(flowed, real_shading(photo, flowed, seen)) if recipe.aligned_target else photo

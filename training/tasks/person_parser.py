@@ -38,7 +38,7 @@ class PersonParserTask(Task):
         )
 
     def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:
-        visible, body = network(batch["image"], batch["tokens"])
+        visible, body, _ = network(batch["image"], batch["tokens"])
         # Every third pixel is enough, and reaches all four of the decoder's sub-pixel outputs.
         outcome = Outcome(
             {

@@ -16,7 +16,7 @@ from ..data.wearers import OUTSIDE
 from ..losses import Discriminator, cross_entropy, real_and_fake_maps
 from .base import Batch, Outcome, Setup, Task, collate
 
-_REAL_SHARE = 1.8
+_REAL_SHARE = 2.2
 
 
 def _with_longer_rise(parts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -31,21 +31,22 @@ def _with_longer_rise(parts: np.ndarray, rng: np.random.Generator) -> np.ndarray
 def _example(pair: Pair, rng: np.random.Generator, told: bool) -> dict[str, np.ndarray]:
     person, product = drawn(pair, rng, mirror=rng.random() < 0.5)
     sets, ends = exactly(person.worn), np.full(2, np.nan, np.float32)
-    outside = (person.visible == OUTSIDE) & (person.places is None)
+    outside = (person.visible == OUTSIDE) & (not person.rendered)
     sets[among(person.visible, (Visible.HAIR, Visible.HELD)) | outside] = ANY
     trunk = among(person.worn, TRUNK_PARTS)
     if told and trunk.any() and (trunk & outside).sum() <= 200:
         ends[:] = levels(person.worn) + rng.normal(0, 0.004, 2)
         ends[0] = ends[0] if person.category in BOTTOMS else np.nan
-    longer = person.places is not None and person.category == "pants" and rng.random() < 0.6
+    longer = person.rendered and person.category == "pants" and rng.random() < 0.6
     return {
         "parts": _with_longer_rise(product.parts, rng) if longer else product.parts,
         "body": person.bodies[0],
+        "turn": np.array(person.turn, np.float32),
         "levels": ends,
         "category": np.array(CATEGORIES.index(person.category)),
         "sets": sets[rng.integers(2) :: 2, rng.integers(2) :: 2].astype(np.int32),
         "worn": person.worn,
-        "real": np.array(person.places is None),
+        "real": np.array(not person.rendered),
     }
 
 
@@ -70,7 +71,7 @@ class SegWarperTask(Task):
         return collate([_example(self.pairs[i], rng, n % 3 > 0) for n, i in enumerate(lots)])
 
     def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:
-        logits = network(*(batch[key] for key in ("parts", "body", "levels", "category")))
+        logits = network(*(batch[key] for key in ("parts", "body", "turn", "levels", "category")))
         sets = batch["sets"]
         outcome = Outcome({"parts": cross_entropy(logits, sets)}, real_and_fake_maps(logits, sets))
         if not network.training:

@@ -19,8 +19,8 @@ def top(left, upper, right, lower, cuff=None):
     return torch.from_numpy(parts)[None]
 
 
-def untrained_flows(parts, worn):
-    return FlowNet((8, 8, 8)).eval()(parts, worn, torch.zeros_like(worn))
+def untrained_flows(parts, worn, turn=0.0):
+    return FlowNet((8, 8, 8)).eval()(parts, worn, torch.zeros_like(worn), torch.tensor([turn]))
 
 
 def lands(flow, x, y):
@@ -40,6 +40,15 @@ def test_a_tucked_top_loses_its_end_and_is_not_squashed():
     flow = untrained_flows(top(40, 20, 140, 220), top(40, 60, 140, 160)).fine[0]
     assert lands(flow, 88, 60) == pytest.approx([90, 22], abs=3)
     assert 115 < lands(flow, 88, 156)[1] - 22 < 130
+
+
+@given(st.floats(-0.3, 0.3))
+def test_a_turn_moves_the_middle_of_the_front_and_not_its_sides(turn):
+    shirt = top(32, 40, 160, 200)
+    flow = untrained_flows(shirt, shirt, turn).fine[0]
+    assert lands(flow, round(96 + 64 * turn), 120)[0] == pytest.approx(96, abs=4.5)
+    assert [lands(flow, x, 120)[0] for x in (32, 156)] == pytest.approx([34, 158], abs=2)
+    assert (flow[0].diff(dim=1) > 0).all()  # nothing is mirrored
 
 
 def test_a_raised_sleeve_turns_so_that_cuff_meets_cuff():

@@ -118,3 +118,13 @@ def test_replacing_takes_the_old_sleeves_off_and_layering_keeps_them(try_on):
 def test_the_old_top_stays_on_unless_the_new_one_covers_the_chest(try_on):
     with pytest.raises(TryOnError, match="chest bare"):
         superimpose(try_on.models, refine_logos(fitted(lowest=190)))
+
+
+def test_no_shadow_is_cast_on_background_that_was_rebuilt(try_on):
+    warp = fitted()
+    person = warp.layout.person
+    person.body[200:320, 230:256] = Body.BACKGROUND
+    person.body[person.body > Body.TORSO] = Body.BACKGROUND
+    person.chances[200:320, 250:290] = np.eye(len(Visible))[Visible.INNER]
+    result = superimpose(try_on.models, refine_logos(warp))
+    assert np.array(result.image)[230:290, 252:257].min() > 215

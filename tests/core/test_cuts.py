@@ -1,0 +1,93 @@
+"""The rules of cut and fit around the SegWarper."""
+
+import cv2
+import numpy as np
+import pytest
+
+from mtvton_core.framing import SIZE, filled_out
+from mtvton_core.geometry import Box, cut
+from mtvton_core.hems import choose_hem, is_bodysuit, sleeves_let_down
+from mtvton_core.labels import ARMS, Body, Part, Visible
+from mtvton_core.occlusion import free_arms
+from mtvton_core.part_maps import without_back_collar
+from mtvton_core.person_maps import mend_arms
+from mtvton_core.records import Person
+from tests.figures import figure
+
+
+def flat_top(sleeve):
+    parts = np.zeros(SIZE[::-1], np.uint8)
+    parts[80:170, 66:126] = Part.TORSO
+    parts[80:98, 126 : 126 + sleeve] = Part.LEFT_SLEEVE
+    parts[80:98, 66 - sleeve : 66] = Part.RIGHT_SLEEVE
+    return parts
+
+
+def measures(parts):
+    torso, sleeve = (Box.whole(parts).around(parts == part) for part in (1, 2))
+    return torso.width / torso.height, sleeve.width / torso.height
+
+
+def test_filling_out_narrows_the_torso_and_keeps_the_sleeves():
+    (wide, sleeve), filled = measures(flat_top(30)), measures(filled_out(flat_top(30)))
+    assert filled == pytest.approx((wide / 1.25, sleeve), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("sleeve", "upper", "fore"),
+    [(18, (0.1, 0.5), (0, 0)), (48, (0.7, 1), (0.1, 0.7)), (62, (0.7, 1), (0.8, 1))],
+)
+def test_sleeves_are_let_down_as_far_as_the_products_reach(sleeve, upper, fore):
+    drawn = figure(3)
+    body = cut(drawn.body, Box.whole(drawn.body), SIZE, nearest=True)
+    capped = (body == Body.TORSO).astype(np.uint8)
+    capped[:100][body[:100] == Body.LEFT_UPPER_ARM] = Part.LEFT_SLEEVE
+    worn = sleeves_let_down(capped, flat_top(sleeve), "outer", body) == Part.LEFT_SLEEVE
+    for part, (least, most) in ((Body.LEFT_UPPER_ARM, upper), (Body.LEFT_FOREARM, fore)):
+        assert least <= worn[body == part].mean() <= most
+    assert worn[body == Body.LEFT_HAND].mean() < 0.1
+
+
+def test_a_hood_is_no_part_of_the_garments_outline():
+    parts = flat_top(40)
+    parts[35:80, 80:112] = Part.TORSO
+    kept = without_back_collar(np.eye(len(Part), dtype=np.float32)[parts], "outer").argmax(2)
+    assert not kept[:68].any() and (kept[84:] == parts[84:]).all()
+
+
+@pytest.mark.parametrize(
+    ("end", "expected"),
+    [
+        ([(66, 165), (125, 165), (125, 178), (98, 215), (93, 215), (66, 178)], True),
+        ([(92, 170), (100, 170), (100, 215), (92, 215)], False),  # a tie
+        ([(66, 170), (126, 170), (126, 215)], False),  # a slanting hem
+    ],
+)
+def test_a_bodysuit_is_told_by_its_gusset(end, expected):
+    assert is_bodysuit(cv2.fillPoly(flat_top(20), [np.array(end)], Part.TORSO)) == expected
+
+
+def test_a_crop_top_bares_the_midriff_and_a_short_one_meets_the_waistband():
+    torso = Box(0, 0, 1, 0.7)
+    assert choose_hem(0.39, 0.42, 0.48, torso, "auto") == (0.39, False)
+    assert choose_hem(0.52, 0.42, 0.56, torso, "auto")[0] > 0.56
+
+
+@pytest.mark.parametrize(("turn", "left", "right"), [(0, 1, 1), (0.3, 0, 1), (-0.3, 1, 0)])
+def test_the_further_upper_arm_of_someone_turned_is_behind_the_top(turn, left, right):
+    body = figure(3).body
+    free = free_arms(body, (body == Body.TORSO).astype(np.uint8), turn)[230:260]
+    shown = [free[body[230:260] == arm.body[0]].mean() for arm in ARMS]
+    assert shown == [left, right]
+
+
+def test_a_forearm_goes_on_behind_a_loose_top_until_it_meets_the_back():
+    body, visible = figure(3).body * 0, figure(3).visible * 0
+    body[150:385, 137:247], body[150:260, 300:325] = Body.TORSO, Body.LEFT_UPPER_ARM
+    body[260:282, 266:325], body[266:276, 262:266] = Body.LEFT_FOREARM, Body.LEFT_HAND
+    body[260:282, 300:325] = Body.LEFT_UPPER_ARM
+    visible[150:330, 120:264] = Visible.INNER
+    chances = np.eye(len(Visible), dtype=np.float32)[visible]
+    mended = mend_arms(Person(figure(3).photo, Box.whole(body), chances, body)).body
+    assert (mended[268:274, 247:300] == Body.LEFT_FOREARM).all()
+    assert ((mended == Body.TORSO) == (body == Body.TORSO)).all()
