@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from .geometry import Box, cut, size_of
+from .geometry import Box, cut, pixel_places, size_of
 from .masks import blur, distance_to, mix, nearest_known, ramp, spread
 from .tensors import to_pixels
 
@@ -16,7 +16,7 @@ class Continuation:
 
     def __init__(self, photo: np.ndarray, frame: Box, small: np.ndarray, known: np.ndarray) -> None:
         self.photo, self.frame = photo, frame
-        places = cv2.merge(list(np.indices(known.shape, np.float32)[::-1]))
+        places = pixel_places(size_of(known))
         if not known.any():
             self.smooth, self.jump, self.usable = (
                 np.full_like(small, 200),

@@ -11,7 +11,18 @@ from .framing import SIZE
 from .geometry import Box, Size, cut, size_of
 from .labels import BOTTOMS, SLEEVE_PARTS, TRUNK_PARTS, Body, Part
 from .lace import see_through
-from .masks import among, blur, distance_to, grow, hull, main_pieces, mix, nearest_known, ramp
+from .masks import (
+    among,
+    blur,
+    depth_in,
+    distance_to,
+    grow,
+    hull,
+    main_pieces,
+    mix,
+    nearest_known,
+    ramp,
+)
 from .matting import opacity_of
 from .records import Garment, Layout, Warp
 
@@ -127,18 +138,14 @@ def _next_door(parts: np.ndarray, part: Part) -> np.ndarray:
     return ramp(blur(among(parts, others) & ~grow(parts == part, 1), 1.5), 0.05, 0.4)
 
 
-def _depth_in(mask: np.ndarray, smoothing: float) -> np.ndarray:
-    return blur(distance_to(~mask) - distance_to(mask), smoothing)
-
-
 def _limits(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """Fields that are positive where cloth may be, and where it must be."""
     cover = layout.parts > 0
-    depth = _depth_in(cover, 1.8)
+    depth = blur(depth_in(cover), 1.8)
     rows = np.nonzero(layout.body == Body.TORSO)[0]
     shoulders = grow(layout.body == Body.TORSO, 1) & (layout.parts == Part.TORSO).any()
     shoulders[int(np.quantile(rows, 0.35)) :] = False
-    on_body = np.minimum(_depth_in(shoulders, 1.0), depth + _STRAP_REACH)
+    on_body = np.minimum(blur(depth_in(shoulders), 1.0), depth + _STRAP_REACH)
     # Where a sleeve meets the torso two flowed outlines would leave a step, so the layout's rules.
     sleeves = among(layout.parts, SLEEVE_PARTS)
     seams = grow(sleeves, 2) & grow(layout.parts == Part.TORSO, 2)

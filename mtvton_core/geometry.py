@@ -14,6 +14,11 @@ def size_of(array: np.ndarray) -> Size:
     return array.shape[1], array.shape[0]
 
 
+def pixel_places(size: Size) -> np.ndarray:
+    """H x W x 2: each pixel's own x and y."""
+    return cv2.merge(list(np.indices(size[::-1], np.float32)[::-1]))
+
+
 @dataclass(frozen=True)
 class Box:
     """A rectangle in a photo's pixels, measured from the photo's corner. It may overhang."""

@@ -27,6 +27,11 @@ def distance_to(mask: np.ndarray) -> np.ndarray:
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 5)
 
 
+def depth_in(mask: np.ndarray) -> np.ndarray:
+    """Each pixel's distance from the mask's edge: positive inside, and negative outside."""
+    return distance_to(~mask) - distance_to(mask)
+
+
 def nearest_known(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Give every pixel the value of the nearest known one. Some pixel must be known."""
     _, owner = cv2.distanceTransformWithLabels(

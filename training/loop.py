@@ -56,7 +56,7 @@ class Trainer:
         if critic is not None:
             modules["critic"] = critic
         modules.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.learners = {"network": optimisers_for("network", network, task.betas, task.muon)}
+        self.learners = {"network": optimisers_for("network", network, task.betas, muon=True)}
         if critic is not None:
             self.learners["critic"] = optimisers_for("critic", critic, (0.5, 0.99), muon=False)
         self.modules = modules

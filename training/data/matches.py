@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from mtvton_core.geometry import pixel_places, size_of
 from mtvton_core.labels import TRUNK_PARTS
 from mtvton_core.masks import among, distance_to, grow, nearest_known
 
@@ -69,7 +70,7 @@ def spotted_flow(matches: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     rest, known = np.zeros((*shape, 2), np.float32), np.zeros(shape, bool)
     columns, rows = matches[:, 2:].astype(int).T
     rest[rows, columns], known[rows, columns] = flat - on @ affine, True
-    pixels = cv2.merge(list(np.indices(shape, np.float32)[::-1]))
+    pixels = pixel_places(size_of(known))
     places = cv2.transform(pixels, affine.T) + nearest_known(rest, known) + 0.5
     places[distance_to(known) > _SPOT] = np.nan
     return places

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from mtvton_core.framing import SIZE, body_beyond, worn_frame
-from mtvton_core.geometry import Box, Size, cut, size_of
+from mtvton_core.geometry import Box, Size, cut, pixel_places, size_of
 from mtvton_core.labels import PARTS_OF, Body, Part, Visible
 from mtvton_core.worn import whole_parts
 
@@ -22,7 +22,7 @@ _MIRROR = np.diag([-1.0, 1.0])
 def unsteady(body: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """An exact body map with the parser's faults: rounded off, and out by a centimetre or so."""
     sway = rng.normal(0, rng.uniform(0.3, 2.2), (14, 10, 2)).astype(np.float32)
-    places = cv2.merge(list(np.indices(body.shape, np.float32)[::-1]))
+    places = pixel_places(size_of(body))
     places += cv2.resize(sway, size_of(body), interpolation=cv2.INTER_CUBIC)
     return cv2.medianBlur(cv2.remap(body, places, None, cv2.INTER_NEAREST), 5)
 

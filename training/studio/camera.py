@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mtvton_core.geometry import Box, Size
+from mtvton_core.geometry import Box, Size, pixel_places
 
 from .rays import first_hits
 
@@ -30,7 +30,7 @@ class Camera:
     @cached_property
     def grid(self) -> np.ndarray:
         """H x W x 2: each pixel's x and y."""
-        pixels = np.indices(self.size[::-1], np.float32)[::-1].transpose(1, 2, 0) + 0.5
+        pixels = pixel_places(self.size) + 0.5
         return (pixels / self.scale + (self.box.x, self.box.y)).astype(np.float32)
 
     def pixels(self, points: np.ndarray) -> np.ndarray:

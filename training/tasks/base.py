@@ -47,7 +47,6 @@ class Task(ABC):
     rate = 2e-3
     betas = (0.9, 0.99)
     adversarial_weight = 0.0
-    muon = True
 
     def discriminator(self) -> nn.Module | None:
         return None

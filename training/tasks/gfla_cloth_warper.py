@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from mtvton_core.framing import keep_to_product
 from mtvton_core.labels import DRAWN_PARTS, SLEEVE_PARTS, TRUNK_PARTS, WORN_BOTTOM, Part, Visible
 from mtvton_core.lighting import fold_contrast
-from mtvton_core.masks import among, blur, distance_to, grow, nearest_known
+from mtvton_core.masks import among, blur, depth_in, grow, nearest_known
 from mtvton_core.networks.flow import MOST_SQUASH, Flows, enlarge, merge, sample
 from mtvton_core.networks.gfla import ClothWarperNet, light_of, lit
 from mtvton_core.tensors import shares, to_batch, unit
@@ -138,9 +138,7 @@ class ClothWarperTask(Task):
         }
         if flowing:
             masks = [product.parts[::2, ::2] == part for part in DRAWN_PARTS]
-            signed = [
-                distance_to(m) - distance_to(~m) if m.any() else m.astype(np.float32) for m in masks
-            ]
+            signed = [-depth_in(m) if m.any() else m.astype(np.float32) for m in masks]
             weight = np.ones(true.shape, np.float32)
             tucked = squash(true, product.parts) > MOST_SQUASH
             weight[among(person.visible, WORN_BOTTOM) & (true == 0)] = 0 if tucked else 0.7
