@@ -10,7 +10,7 @@ from PIL import Image
 from .framing import SIZE
 from .geometry import Box, Size, cut, size_of
 from .labels import BOTTOMS, SLEEVE_PARTS, TRUNK_PARTS, Body, Part
-from .lace import see_through
+from .lace import lining, see_through, thread_colour
 from .masks import (
     among,
     blur,
@@ -72,7 +72,7 @@ class Drape(NamedTuple):
         continued = cut(garment.cloth, self.source, size, garment.frame)
         texture = mix(continued, _shrunk(garment.photo, self.source, size), self.solid)
         if self.gaps is not None:  # threads keep none of the backdrop's white
-            threads = cv2.erode(texture, np.ones((2 * (size[1] // 250) + 3,) * 2, np.uint8))
+            threads = cv2.min(texture, (*thread_colour(garment.cloth, garment.parts).tolist(), 0))
             texture = mix(texture, threads, ramp(blur(self.gaps, 0.7), 0, 0.2))
         colours = np.zeros((*self.alpha.shape, 3), np.uint8)
         for stretch, pieces in self.parts:
@@ -97,13 +97,15 @@ def _opacity(garment: Garment, box: Box, size: Size) -> tuple[np.ndarray, np.nda
     density = min(garment.chances.shape[0] / garment.span.height, size[1] / box.height)
     coarse = (max(round(box.width * density), 2), max(round(box.height * density), 2))
     found, inside = cv2.split(cut(garment.chances, box, coarse, garment.span, fill=0))
-    gaps = None
+    photo, gaps = _shrunk(garment.photo, box, size), None
     if garment.outline is None:
-        photo = _shrunk(garment.photo, box, size)
         alpha = opacity_of(photo, found, 1.4)
-        gaps = None if garment.category in BOTTOMS else see_through(photo, found - inside)
     else:
         alpha = _shrunk(garment.outline, box, size) / np.float32(255)
+    if garment.category not in BOTTOMS and (garment.outline is None or garment.sheer is not None):
+        panels = None if garment.sheer is None else cut(garment.sheer, box, coarse, garment.frame)
+        threads = thread_colour(garment.cloth, garment.parts)
+        gaps = see_through(photo, found - inside, panels, threads)
     hidden = blur(inside / np.maximum(found, 0.02) * grow(inside > 0.2, 3), 1.0)
     return alpha * ramp(cv2.resize(hidden, size), 0.48, 0.36), gaps
 
@@ -177,6 +179,7 @@ def drape(warp: Warp) -> Drape:
     opening = blur(_neck_opening(garment.parts), 1.5)
     owner = nearest_known(layout.parts, layout.parts > 0)
     edge = max(0.8 * SIZE[1] / frame.height, 0.2)
+    unlined = np.ones_like(may) if gaps is None else 1 - lining(layout)
     alpha, parts = np.zeros(box.size[::-1], np.float32), []
     for part, coarse in warp.flows.items():
         own, flow = blur(owner == part, 1.2), blur(cv2.resize(coarse, SIZE), 1.2) + 1
@@ -198,7 +201,7 @@ def drape(warp: Warp) -> Drape:
                 piece = _Piece(tile.slices_in(box), full(places), weight)
                 opacity = np.maximum(piece.sample(outline), ramp(full(needed), -edge, edge))
                 if gaps is not None:
-                    opacity *= 1 - piece.sample(gaps).clip(0, 1)
+                    opacity *= 1 - piece.sample(gaps).clip(0, 1) * full(unlined)
                 alpha[piece.region] = mix(alpha[piece.region], np.minimum(opacity, allowed), weight)
                 pieces.append(piece)
         parts.append((stretch, pieces))

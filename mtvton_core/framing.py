@@ -15,6 +15,7 @@ from .labels import (
     Part,
 )
 from .masks import among, grow, main_pieces, nearest_known
+from .networks.flow import LEAST_PART
 
 SIZE = (192, 256)
 _FLATTENING = 1.25
@@ -76,10 +77,22 @@ def framed_cloth(photo: np.ndarray, frame: Box, parts: np.ndarray) -> np.ndarray
     return nearest_known(cut(photo, frame, SIZE), core if core.any() else cloth)
 
 
+def _has_both_shoulders(parts: np.ndarray) -> bool:
+    widths = among(parts, (Part.TORSO, Part.INSIDE)).sum(1)
+    widths = widths[widths > 0]
+    return bool(len(widths) and widths[len(widths) // 7] > 0.6 * widths[len(widths) // 3])
+
+
 def keep_to_product(worn: np.ndarray, parts: np.ndarray) -> np.ndarray:
-    """A worn part that the product lacks, such as a dropped shoulder's sleeve, joins the trunk."""
+    """A worn part that the product lacks, such as a dropped shoulder's sleeve, joins the trunk.
+
+    A top that is shot half from the side hides one sleeve, and still has it.
+    """
     areas = np.bincount(parts.ravel(), minlength=len(Part))
-    lacking = [part for part in DRAWN_PARTS if areas[part] < 0.002 * parts.size]
+    lacking = [part for part in DRAWN_PARTS if areas[part] < LEAST_PART * parts.size]
+    sleeved = areas[list(SLEEVE_PARTS)].max() > 10 * LEAST_PART * parts.size
+    if sleeved and _has_both_shoulders(parts):
+        lacking = [part for part in lacking if part not in SLEEVE_PARTS]
     return np.where(among(worn, lacking), np.uint8(max(TRUNK_PARTS, key=areas.__getitem__)), worn)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from .anatomy import whole_torso
 from .geometry import Box
-from .labels import BODY_LEGS, LEGS, WORN_BOTTOM, WORN_TORSO, Body, Leg
-from .masks import among, blur, main_pieces
+from .labels import BODY_LEGS, LEGS, WORN_BOTTOM, WORN_TORSO, Body, Leg, Visible
+from .masks import among, blur, main_pieces, ramp
 from .records import Person
 
 _ALONG = (0, 0.15, 0.36, 0.46, 0.62, 0.8, 0.93, 1)
@@ -17,9 +17,7 @@ _WIDTHS = (0.225, 0.205, 0.152, 0.138, 0.148, 0.108, 0.08, 0.084)
 _KNEE, _LEEWAY, _FOOT = 0.45, 0.13, 0.15
 
 
-def _outline(
-    body: np.ndarray, leg: Leg, torso: Box, rows: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _outline(body: np.ndarray, leg: Leg, torso: Box, rows: np.ndarray) -> np.ndarray:
     """The leg's two edges in those rows: the parser's, held near a jointed leg of usual form."""
     own, along = among(body[rows], leg.body[:2]), np.linspace(0, 1, len(rows))
     widths = own.sum(1)
@@ -43,7 +41,19 @@ def _outline(
         likely = axis + side * usual
         shift = (middles + side * widths - likely).clip(-_LEEWAY * usual, _LEEWAY * usual) * trust
         edges.append(likely + blur(shift[:, None], 0.03 * torso.height)[:, 0])
-    return edges[0], edges[1]
+    return np.stack(edges)
+
+
+def _drawn_in(edges: np.ndarray, hidden: np.ndarray, bare: np.ndarray, reach: float) -> np.ndarray:
+    """A leg's edges, 2 x rows, moved to meet the bare legs below a hem, which may be crossed."""
+    columns = np.arange(bare.shape[1])
+    own = (columns > edges[0, :, None]) & (columns < edges[1, :, None])
+    hem = int(np.flatnonzero((own & hidden).sum(1) > 0.3 * own.sum(1)).max(initial=0)) + 3
+    if hem > 0.92 * len(bare) or bare[hem].sum() < 0.6 * own[hem].sum() + 1:
+        return edges
+    seen = columns[bare[hem]]
+    shift = max(seen[0] - edges[0, hem], 0) + min(seen[-1] - edges[1, hem], 0)
+    return edges + shift * ramp(np.arange(len(bare)), hem - reach, hem)
 
 
 def mend_legs(person: Person) -> Person:
@@ -63,7 +73,8 @@ def mend_legs(person: Person) -> Person:
         ankle = foot[0] if len(foot) else lowest - _FOOT * torso.height
         ankle = np.clip(ankle, lowest - 0.3 * torso.height, lowest - 0.08 * torso.height)
         rows = np.arange(round(torso.bottom), round(ankle) + 2)
-        left, right = (edge[:, None] for edge in _outline(person.body, leg, torso, rows))
+        edges, bare = _outline(person.body, leg, torso, rows), person.visible == Visible.LEG_SKIN
+        left, right = _drawn_in(edges, hidden[rows], bare[rows], 0.7 * torso.height)[..., None]
         part = np.where(np.linspace(0, 1, len(rows)) < _KNEE, *leg.body[:2])[:, None]
         body[rows] = np.where(hidden[rows] & (columns > left) & (columns < right), part, body[rows])
         if len(foot) < 0.4 * (_FOOT * torso.height) ** 2:  # a hem hides it

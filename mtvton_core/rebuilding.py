@@ -13,7 +13,6 @@ from .labels import (
     BODY_HANDS,
     BODY_LEGS,
     LEG_PARTS,
-    LEGS,
     SKIN,
     SLEEVE_PARTS,
     WORN_BOTTOM,
@@ -22,15 +21,27 @@ from .labels import (
     Visible,
 )
 from .layering import REMNANT, UNCHANGED
-from .masks import among, blur, distance_to, grow, main_pieces, mix, nearest_known, ramp, spread
+from .limbs import as_legs, limb_shade
+from .masks import (
+    among,
+    blur,
+    distance_to,
+    grow,
+    main_pieces,
+    mix,
+    ramp,
+    spread,
+)
 from .models import Models
 from .networks.rebuilder import HOLE, Beneath
 from .records import Person
 from .tensors import to_array, to_pixels
 
 _GRAIN = 1.3
-_RIM = np.array([0.24, 0.29, 0.31], np.float32)
+_WARM = np.array([0.85, 1.04, 1.11], np.float32)
 """Shade on skin is warm, since red light travels furthest under it."""
+_VEILED = np.array([0.02, 0.11, 0.16], np.float32)
+"""So is the shade under lace."""
 _LOWER = (Part.HIP, *LEG_PARTS, Part.SKIRT)
 
 
@@ -41,17 +52,6 @@ def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarra
         return painted
     fading = np.exp(-distance_to(rim) / 12)[..., None]
     return painted + spread(np.clip(photo - painted, -30, 30), rim) * fading
-
-
-def _rounded(painted: np.ndarray, body: np.ndarray, skin: np.ndarray) -> np.ndarray:
-    """Legs with darker rims, which part two that touch: the network paints them rather flat."""
-    legs = [among(body, leg.body[:2]) for leg in LEGS]
-    if not (skin & legs[0]).any() or not legs[1].any():
-        return painted
-    left = nearest_known(legs[0], legs[0] | legs[1])
-    depth = np.where(left, distance_to(~(skin & left)), distance_to(~(skin & ~left)))
-    rim = blur(np.exp(-depth / 2.6), 0.7) * blur(grow(legs[0] | legs[1], 3), 2)
-    return painted * (1 - rim[..., None] * _RIM)
 
 
 def _keep_to_body(
@@ -80,7 +80,8 @@ def _beside_sleeves(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
     """Where a sliver of arm would show along the side of its own sleeve."""
     bare = (body > 0) & (worn == 0)
     bare = grow(grow(bare, -3), 7) | grow(among(body, (*BODY_HANDS, Body.HEAD)), 4)
-    return grow(among(worn, SLEEVE_PARTS), 5) & ~bare & ~grow(body == Body.TORSO, 1)
+    sleeves = among(worn, SLEEVE_PARTS)
+    return grow(sleeves, 5) & ~grow(sleeves, -2) & ~bare & ~grow(body == Body.TORSO, 1)
 
 
 def _distances(margin: np.ndarray) -> np.ndarray:
@@ -135,16 +136,21 @@ class Rebuilding(Clearing):
         logits[..., Beneath.SKIN] -= 12 * blur(_beside_sleeves(body, worn)[::2, ::2], 0.7)
         logits = cv2.resize(blur(logits, 1.2), size, interpolation=cv2.INTER_CUBIC)
         background, skin, bottom = cv2.split(logits)
-        self.beneath = np.where(kept == HOLE, logits.argmax(2), UNCHANGED).astype(np.uint8)
-        self.beneath[kept == Visible.SKIRT] = REMNANT
         margins = (
             skin - np.maximum(background, bottom),
             bottom - background,
             cv2.resize(front, size),
         )
         self._edges = [_distances(margin) for margin in margins]
-        painted = _rounded(painted, body, (margins[0] > 0) | (kept == Visible.LEG_SKIN))
-        self._skin = to_pixels(_skin(photo, kept, 255 * painted) / 255)
+        self._edges[0] = as_legs(self._edges[0], body, kept, (bottom > skin) | grow(worn > 0, -2))
+        labels = np.select([self._edges[0] > 0, margins[1] > 0], [Beneath.SKIN, Beneath.BOTTOM])
+        self.beneath = np.where(kept == HOLE, labels, UNCHANGED).astype(np.uint8)
+        self.beneath[kept == Visible.SKIRT] = REMNANT
+        covered = (worn > 0) & (margins[2] < 0)
+        shade = limb_shade(body, (self.beneath == Beneath.SKIN) & ~covered)
+        painted = painted * np.exp(shade[..., None] * _WARM)
+        under_lace = 1 - _VEILED * blur(grow(covered, -2), 1)[..., None]
+        self._skin = to_pixels(_skin(photo, kept, 255 * painted) / 255 * under_lace)
         self._trousers = Fabric(person.photo, frame, photo, grow(main_pieces(trousers, 0.05), -1))
 
     def _paint(self, tile: Box) -> tuple[np.ndarray, np.ndarray | float]:

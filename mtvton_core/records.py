@@ -58,6 +58,10 @@ class Garment:
     """The photo, covering `frame`, with the cloth continued over everything else."""
     laid_flat: bool = False
     """As in a snapshot. A shop's photo shows a top filled out, and so narrower."""
+    tunic: bool = False
+    """If it is taken for a top, it may be a short dress, and is not tucked in unasked."""
+    sheer: np.ndarray | None = None
+    """Covering `frame`: where it is lace or mesh, if anywhere."""
 
 
 @dataclass(frozen=True)

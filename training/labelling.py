@@ -23,6 +23,7 @@ from .body.draw import draw_body
 from .body.fit import Evidence, fit_bodies
 from .body.joints import joints_of
 from .body.rig import Rig
+from .corrections import fit_skirts, fit_slants
 from .data.allowed import bits
 from .data.corpus import Corpus
 from .data.features import Features
@@ -33,6 +34,7 @@ from .data.rendered import rendered_figures
 from .data.views import View
 from .data.wearers import Wearer
 from .outlines import fit_read_out, outline
+from .sheer import fit_sheer
 from .tasks.base import Setup
 from .turns import fit_turns
 
@@ -100,7 +102,7 @@ def label_garments(setup: Setup) -> None:
     """Part maps of products and phone photos, within what is known of each."""
     corpus, hints = setup.corpus, {"product": product_hints, "phone": phone_hints}
     network = load_network(ClothSegmenterNet, setup.out)
-    for group, name, photo, (parts, _) in _predictions(setup, network, list(hints)):
+    for group, name, photo, (parts, *_) in _predictions(setup, network, list(hints)):
         sets = hints[group](corpus, name, photo)
         corpus.write_label("parts", group, name, _best_allowed(_on_photo(parts, photo), sets))
 
@@ -153,6 +155,9 @@ LABELLERS: dict[str, Callable[[Setup], None]] = {
     "garments": label_garments,
     "matches": label_matches,
     "turns": fit_turns,
+    "sheer": fit_sheer,
+    "slants": fit_slants,
+    "skirts": fit_skirts,
 }
 
 

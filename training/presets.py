@@ -34,6 +34,7 @@ def _render(setup: Setup) -> None:
     from .studio.render import render_pairs  # Warp is slow to import
 
     render_pairs(setup.corpus, setup.out, 2400)
+    render_pairs(setup.corpus, setup.out, 3200, sketches=True)
 
 
 PRESETS: dict[str, list[Train | Make]] = {
@@ -55,9 +56,13 @@ PRESETS: dict[str, list[Train | Make]] = {
         _label("matches"),
         _label("turns"),
         _label("people"),
-        Train("seg-warper", 89),
-        Train("gfla-cloth-warper", 137, "flow"),
+        Train("seg-warper", 159),
+        Train("gfla-cloth-warper", 152, "flow"),
+        _label("slants"),
+        Train("gfla-cloth-warper", 88, "flow"),
+        _label("skirts"),
         Train("gfla-cloth-warper", 145, "shading"),
+        _label("sheer"),
         Train("superimpose", 81),
     ],
     # The paper's three networks, with its losses. It gives no lengths, so these follow ours.

@@ -7,19 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from mtvton_core.framing import SIZE, keep_to_product, levels, worn_frame
-from mtvton_core.geometry import Box, cut
+from mtvton_core.framing import SIZE, levels
+from mtvton_core.geometry import cut
 from mtvton_core.images import Picture
 from mtvton_core.labels import BOTTOMS, CATEGORIES
 from mtvton_core.models import Models
-from mtvton_core.networks.flow import merge
 from mtvton_core.stages.cloth_segmenter import segment_cloth
 from mtvton_core.stages.seg_warper import predict_parts
-from mtvton_core.tensors import to_array, to_batch
 
 from .data.pairs import RenderedPair, rendered_pairs
-from .data.rendered import rendered_figures
+from .data.rendered import FOLDER, rendered_figures
 from .data.split import held_out
+from .flows import framed_for, whole_flow
 
 _COLUMNS = (
     "Product's parts, IoU",
@@ -36,39 +35,38 @@ def part_iou(ours: np.ndarray, true: np.ndarray) -> float:
     return float(((ours == true) & (true > 0)).sum() / ((ours > 0) | (true > 0)).sum())
 
 
+def _found(models: Models, pair: RenderedPair) -> float:
+    photo, parts = pair.figure.read(f"product{pair.index}", f"parts{pair.index}")
+    garment = segment_cloth(models, Picture(photo), pair.category)
+    return part_iou(garment.parts, cut(parts, garment.frame, SIZE, nearest=True, fill=0))
+
+
 def figures_of(models: Models, pair: RenderedPair) -> list[float]:
     """Each network is given exact inputs, so that it is judged alone."""
-    photo, parts, snapshots = pair.figure.read(
-        f"product{pair.index}", f"parts{pair.index}", "snapshots"
-    )
-    garment = segment_cloth(models, Picture(photo), pair.category)
-    found = part_iou(garment.parts, cut(parts, garment.frame, SIZE, nearest=True, fill=0))
-
     wearer, product = pair.exact()
-    body = wearer.bodies[0]
-    wearer = wearer.within(worn_frame(body, Box.whole(body), pair.category, product.parts), SIZE)
-    body, worn = wearer.bodies[0], keep_to_product(wearer.worn, product.parts)
+    wearer = framed_for(wearer, product)
+    body, worn = wearer.bodies[0], wearer.worn
     predict = partial(predict_parts, models, product.parts, pair.category, body, wearer.turn)
     hem = levels(predict())[1]
     untold = part_iou(predict((np.nan, hem)), worn)
     fit = part_iou(predict((levels(worn)[0], hem)), worn) if pair.category in BOTTOMS else untold
 
-    flows = models.run(models.cloth_warper.flow, product.parts, worn, body, np.array(wearer.turn))
-    flow = to_array(merge(flows, flows.fine, to_batch([worn]).to(flows.fine.device), SIZE[::-1])[0])
+    flow = whole_flow(models, wearer, product)
     misses = np.linalg.norm((flow - wearer.places)[worn > 0] * np.divide(SIZE, 2), axis=1)
     miss = 100 * misses.mean() / (product.parts > 0).any(1).sum()
     return [
-        found,
+        _found(models, pair) if pair.figure.name.startswith(FOLDER) else np.nan,
         fit,
         untold,
         miss,
-        *((np.nan, miss) if snapshots[pair.index] else (miss, np.nan)),
+        *((np.nan, miss) if product.laid_flat else (miss, np.nan)),
     ]
 
 
 def table(models: Models, run: Path) -> str:
     figures = defaultdict(list)
-    for pair in rendered_pairs([f for f in rendered_figures(run) if held_out(f.name)]):
+    unseen = [f for f in rendered_figures(run, sketches=True) if held_out(f.name)]
+    for pair in rendered_pairs(unseen):
         figures[pair.category].append(figures_of(models, pair))
     rows = [["Category", "Pairs", *_COLUMNS], ["---"] * (2 + len(_COLUMNS))]
     for category in filter(figures.get, CATEGORIES):

@@ -1,7 +1,7 @@
 """GFLA's flow network (4.3), with one flow per garment part.
 
 A flow says, for each place on the worn garment, where it lies in the product's frame: x and y
-from -1 to 1. Each starts as an affine map, which two stages then bend, coarse to fine.
+from -1 to 1. Each starts as an affine map, hinged at the elbow, which two stages then bend.
 """
 
 from collections.abc import Sequence
@@ -11,16 +11,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..labels import LEG_PARTS, SLEEVE_PARTS, TRUNK_PARTS, Body, Part
+from ..labels import SLEEVE_PARTS, TRUNK_PARTS, Body, Part
 from ..tensors import shares
+from .affine import Hinged, own_part
 from .blocks import Decoder, Encoder, join, pixel_centres, zero_conv
+from .corrections import SkirtFit, Slant
 
-MOST_SQUASH = 1.15
-"""Tops that hang loose are up to this much shorter, for their width, than in the product photo."""
+LEAST_PART = 0.002
+"""The share of the product's frame that a part must fill."""
+_OPPOSITE = [
+    dict(zip(SLEEVE_PARTS, SLEEVE_PARTS[::-1], strict=True)).get(part, part) for part in Part
+]
 _MOST_TURN = 0.36
 """Any more would smear the cloth at the nearer side."""
-_ASPECT = (0.75, 1.0)
-"""Multiplies frame coordinates to make x and y equally long."""
 
 
 class Flows(NamedTuple):
@@ -60,63 +63,6 @@ def merge(flows: Flows, level: Tensor, worn: Tensor, size: Sequence[int]) -> Ten
     return chosen.new_zeros(len(worn), 2, *size).index_add(0, flows.sample, chosen)
 
 
-def _moments(masks: Tensor, trunks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Each mask's mean, the square root of its covariance, and its end by the trunk's top."""
-    places = (pixel_centres(masks[:1])[0].flatten(1).T * masks.new_tensor(_ASPECT))[None]
-
-    def mean_of(weights: Tensor) -> Tensor:
-        return (weights * places).sum(1, keepdim=True) / weights.sum(1, keepdim=True).clamp(
-            min=1e-12
-        )
-
-    mass, trunk = masks.flatten(1)[..., None], trunks.flatten(1)[..., None]
-    mean = mean_of(mass)
-    eye = torch.eye(2, device=masks.device)
-    spread = (mass * (places - mean)).mT @ (places - mean) / mass.sum(1, keepdim=True) + 1e-4 * eye
-    area = _determinant(spread).sqrt()
-    root = (spread + area * eye) / (spread[:, :1, :1] + spread[:, 1:, 1:] + 2 * area).sqrt()
-    neck = mean_of(trunk * (-12 * places[..., 1:]).exp())
-    return mean, root, mean_of(mass * (-15 * (places - neck).norm(dim=2, keepdim=True)).exp())
-
-
-def _determinant(matrix: Tensor) -> Tensor:
-    return matrix[:, :1, :1] * matrix[:, 1:, 1:] - matrix[:, :1, 1:] * matrix[:, 1:, :1]
-
-
-def _inverse(matrix: Tensor) -> Tensor:
-    """Of symmetric 2 x 2 matrices."""
-    return matrix.flip(1, 2) * matrix.new_tensor([[1, -1], [-1, 1]]) / _determinant(matrix)
-
-
-def matching_affine(source: Tensor, target: Tensor, rows: Tensor, part: Tensor) -> Tensor:
-    """Rows x 2 x 3: from each worn part onto the product's, matching mean and spread.
-
-    That leaves a rotation free. A sleeve or a leg spends it on bringing top to top. A torso
-    that is worn much shorter than its product is tucked in, so its end is left out.
-    """
-    (mean_s, root_s, end_s), (mean_t, root_t, end_t) = (
-        _moments(maps[rows, part][:, None], maps[:, TRUNK_PARTS].sum(1, keepdim=True)[rows])
-        for maps in (source, target)
-    )
-    whiten = _inverse(root_t)
-    # Leaning these directions towards each part's long axis keeps a long sleeve from shearing.
-    s, t = (end_s - mean_s) @ root_s, (end_t - mean_t) @ root_t
-    angle = torch.atan2(t[:, 0, 0] * s[:, 0, 1] - t[:, 0, 1] * s[:, 0, 0], (s * t).sum((1, 2)))
-    angle = angle * torch.isin(part, part.new_tensor(SLEEVE_PARTS + LEG_PARTS))
-    turn = torch.stack([angle.cos(), -angle.sin(), angle.sin(), angle.cos()], 1).view(-1, 2, 2)
-    linear, aspect = root_s @ turn @ whiten, source.new_tensor(_ASPECT)
-    excess = 0.85 * (linear[:, 1, 1] - MOST_SQUASH * linear[:, 0, 0]).relu() * (part == Part.TORSO)
-    linear[:, 1, 1] -= excess
-    mean_s[:, 0, 1] -= excess * 3**0.5 * root_t[:, 1, 1]  # the shoulders stay where they were
-    return torch.cat([linear * aspect, mean_s.mT - linear @ mean_t.mT], 2) / aspect[:, None]
-
-
-def _apply(affine: Tensor, places: Tensor) -> Tensor:
-    """Written out, since autocast would run a matrix product in too few bits for coordinates."""
-    x, y, shift = affine[..., None, None].unbind(2)
-    return x * places[:, :1] + y * places[:, 1:] + shift
-
-
 def _smooth(shift: Tensor, size: Sequence[int]) -> Tensor:
     """Double a field until it has that size. Repeated doubling leaves no creases in a print."""
     while shift.shape[2] < size[0]:
@@ -142,47 +88,73 @@ def _places_within(masks: Tensor, dim: int) -> tuple[Tensor, Tensor]:
     return places.movedim(3, dim), half.movedim(3, dim)
 
 
+def _with_lent_sleeves(source: Tensor, part: Tensor) -> tuple[Tensor, Tensor]:
+    """Each row's product, mirrored if it lacks that row's sleeve; and which are."""
+    lacking = own_part(source, part).mean((2, 3), keepdim=True) < LEAST_PART
+    lacking &= torch.isin(part, part.new_tensor(SLEEVE_PARTS)).view_as(lacking)
+    return torch.where(lacking, source[:, _OPPOSITE].flip(3), source), lacking
+
+
 class FlowNet(nn.Module):
     """Each stage sees how the product lies under the flow so far, and shifts what it samples."""
 
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
-        inputs = 6 + 2 + 2 + len(Body) + len(Part) + 6
+        inputs = 6 + 2 + 2 + len(Body) + len(Part) + 9
         self.encoders = nn.ModuleList(Encoder(inputs, widths, stride=2) for _ in range(2))
         self.decoders = nn.ModuleList([Decoder(widths[1:]), Decoder(widths)])
         self.heads = nn.ModuleList([zero_conv(widths[1], 2), zero_conv(widths[0], 2)])
+        self.slant, self.skirt = Slant(), SkirtFit()
 
-    def forward(self, parts: Tensor, worn: Tensor, body: Tensor, turn: Tensor) -> Flows:
-        """Every worn part must be a part of the product too. `turn` is each `Person.turn`."""
-        source, target = shares(parts, len(Part), 4), shares(worn, len(Part), 4)
-        rows, part = (target[:, 1:].sum((2, 3)) > 0).nonzero(as_tuple=True)
-        part = part + 1
-        with torch.autocast(parts.device.type, enabled=False):
-            affine = matching_affine(source, target, rows, part)
+    def forward(
+        self, parts: Tensor, worn: Tensor, body: Tensor, turn: Tensor, laid_flat: Tensor
+    ) -> Flows:
+        """Every worn part must be the product's too, but a sleeve may be the other's mirror image.
+
+        `turn` is each `Person.turn`, and `laid_flat` each `Garment.laid_flat`: only a snapshot's
+        camera is held at a slant.
+        """
+        labels, exact = (parts, worn, body), torch.autocast(parts.device.type, enabled=False)
+        maps = [shares(x, len(kind), 4) for x, kind in zip(labels, (Part, Part, Body), strict=True)]
+        rows, part = (maps[1][:, 1:].sum((2, 3)) > 0).nonzero(as_tuple=True)
+        part, (source, target, body) = part + 1, (x[rows] for x in maps)
+        source, mirrored = _with_lent_sleeves(source, part)
+        turn = turn.float().clamp(-_MOST_TURN, _MOST_TURN)[rows].view(-1, 1, 1, 1)
+        laid_flat = laid_flat[rows].view(-1, 1, 1, 1)
+        with exact:
+            start = Hinged.matching(source, target, body, part)
+            lower = self.slant(*Slant.inputs(*maps))[rows, None, :, None] * laid_flat
         source, target = (
-            torch.stack([m[rows, part], m[rows, Part.BACKGROUND], m[rows, Part.INSIDE]], 1)
+            torch.cat([own_part(m, part), m[:, [Part.BACKGROUND, Part.INSIDE]]], 1)
             for m in (source, target)
         )
         places, size = pixel_centres(target), target.shape[2:]
         kind = F.one_hot(part, len(Part))[..., None, None].expand(-1, -1, *size)
-        context = join(target[:, :2], places, shares(body, len(Body), 4)[rows], kind)
+        context = join(target[:, :2], places, body, kind)
         (across, width), (down, height) = (_places_within(target[:, :1], dim) for dim in (3, 2))
-        turn = turn.float().clamp(-_MOST_TURN, _MOST_TURN)[rows].view(-1, 1, 1, 1)
         # On a turned body the middle of the front moves aside, while the outline stays.
         trunk = torch.isin(part, part.new_tensor(TRUNK_PARTS)).view(-1, 1, 1, 1)
         aside = trunk * turn * width * (1 - across.square()).relu()
-        places = places - F.pad(aside, (0, 0, 0, 0, 0, 1))
+        places = places + torch.cat([-aside, (trunk * lower).expand_as(aside)], 1)
         own = torch.cat([across, down], 1)
         spans = torch.cat(torch.broadcast_tensors(width, height), 1)
-        known = join(own, 20 * aside, 4 * turn.expand_as(aside))
+        told = 4 * turn, laid_flat, start.elbows.angle, 40 * lower
+        known = join(own, 20 * aside, *(x.expand_as(aside) for x in told))
         flows: list[Tensor] = []
         for encoder, decoder, head in zip(self.encoders, self.decoders, self.heads, strict=True):
-            flow = _apply(affine, places).detach()
+            flow = start.flow(places).detach()
             lying = sample(source, flow)
             gaps = own - torch.cat([_places_within(lying[:, :1], dim)[0] for dim in (3, 2)], 1)
             misfit = lying[:, :1] - target[:, :1]
             features = encoder(join(lying, misfit, flow, context, known, 20 * gaps * spans))
             shift = head(decoder(features if flows else features[1:])).float()
             places = places + _smooth(shift * (0.02 if flows else 0.08), size)
-            flows.append(_apply(affine, places))
-        return Flows(rows, part, F.avg_pool2d(flows[0], 2), flows[1])
+            flows.append(start.flow(places))
+        (skirts,) = (part == Part.SKIRT).nonzero(as_tuple=True)
+        if len(skirts):
+            whole, numbers = (x[rows[skirts]] for x in labels), torch.cat(told[:2], 1).flatten(1)
+            with exact:
+                added = self.skirt(*SkirtFit.inputs(*whole, numbers[skirts], own[skirts].float()))
+            flows[1] = flows[1].index_add(0, skirts, added)
+        sides = torch.cat([1 - 2 * mirrored, torch.ones_like(mirrored)], 1)
+        return Flows(rows, part, sides * F.avg_pool2d(flows[0], 2), sides * flows[1])

@@ -106,7 +106,14 @@ class ClothWarperNet(Network):
         self.generator = Generator(widths)
 
     def forward(
-        self, product: Tensor, parts: Tensor, worn: Tensor, body: Tensor, turn: Tensor, hair: Tensor
+        self,
+        product: Tensor,
+        parts: Tensor,
+        laid_flat: Tensor,
+        worn: Tensor,
+        body: Tensor,
+        turn: Tensor,
+        hair: Tensor,
     ) -> tuple[Flows, Tensor]:
-        flows = self.flow(parts, worn, body, turn)
+        flows = self.flow(parts, worn, body, turn, laid_flat)
         return flows, self.generator(product, worn, body, turn, hair, flows)

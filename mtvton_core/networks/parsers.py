@@ -14,6 +14,7 @@ from .blocks import Context, Network, Residual, Up, conv, join, pixel_centres, r
 SIZE = (288, 384)
 """The view that the parsers take and label."""
 _LEVELS = 16
+_LIKENESS = 6.0
 
 
 class TokenDecoder(nn.Module):
@@ -89,8 +90,22 @@ def _proportions(logits: Tensor) -> Tensor:
     return 8 * (widths.gather(2, rows[:, None].expand(-1, 2, -1)).flatten(1) / length).log1p()
 
 
+def _among_likes(values: Tensor, tokens: Tensor, parts: Tensor) -> Tensor:
+    """B x 1 x grid: each patch's value, averaged over the patches of cloth that look like it."""
+    labels = parts[..., 2::4, 2::4].argmax(1, keepdim=True)
+    drawn = ((labels > 0) & (labels != Part.INSIDE)).float()
+    cloth = F.adaptive_avg_pool2d(drawn, dinov2.GRID).flatten(1)[..., None]
+    patches = tokens[:, 1:].float()
+    mean = (patches * cloth).sum(1, keepdim=True) / (cloth.sum(1, keepdim=True) + 1e-6)
+    looks = F.normalize(patches - mean, dim=2)
+    likeness = (_LIKENESS * (looks @ looks.mT).float()).exp() * (cloth.mT.square() + 1e-6)
+    averaged = (likeness * values[:, None]).sum(2) / likeness.sum(2)
+    return (averaged * (cloth[..., 0] > 0.15)).view(-1, 1, *dinov2.GRID)
+
+
 class ClothSegmenterNet(Network):
     name = "cloth_segmenter"
+    sheer: Tensor
 
     def __init__(self, widths: Sequence[int] = (32, 48, 80, 128)) -> None:
         super().__init__(widths=list(widths))
@@ -105,10 +120,13 @@ class ClothSegmenterNet(Network):
         self.cut = nn.Sequential(
             nn.Linear(2 * _LEVELS, 64), nn.GELU(), nn.Linear(64, ON_A_PERSON + 1)
         )
+        self.register_buffer("sheer", F.pad(torch.zeros(dinov2.WIDTH), (0, 1), value=-9))
 
-    def forward(self, image: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits of the part map and of the category."""
+    def forward(self, image: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits of the part map and of the category; and each patch's chance of being sheer."""
         summary = torch.cat([tokens[:, 0].float(), tokens[:, 1:].mean(1).float()], 1)
         planes = torch.cat([2 * unit(image) - 1, _off_backdrop(unit(image))], 1)
         parts = self.decoder(planes, tokens)[0]
-        return parts, self.category(summary) + self.cut(_proportions(parts))
+        sheer = ((tokens[:, 1:] * self.sheer[:-1]).sum(2) + self.sheer[-1]).sigmoid()
+        category = self.category(summary) + self.cut(_proportions(parts))
+        return parts, category, _among_likes(sheer, tokens, parts)

@@ -1,6 +1,7 @@
 """Stage 4.1: a product photo's category and part map."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from ..framing import SIZE, framed_cloth, product_frame
 from ..geometry import Box, cut, size_of
 from ..images import Picture
 from ..labels import BOTTOMS, CATEGORIES, NO_GARMENT, ON_A_PERSON, PARTS_OF, Body, Part, Visible
-from ..lace import slits
+from ..lace import sheer_panels, slits
 from ..masks import blur, grow, main_pieces, nearest_known
 from ..models import Models, Viewing
 from ..networks import parsers
@@ -24,8 +25,9 @@ SHOP_BACKDROP = 246
 _WORTH_A_CLOSER_LOOK = 1.6
 _INSIDE_BIAS = 0.7
 """A label showing on the neck is a worse fault than a neckline a little too deep."""
-_DRESS_DOUBT = 0.1
-"""A shop's photo gives no scale, and a top that is taken for a dress takes the trousers off."""
+_DRESS_DOUBT = 0.01
+"""A shop's photo gives no scale, and a top that is taken for a dress takes the trousers off. So
+what may be either is worn as a tunic, which is nearly right for both."""
 _LEAST = 0.004
 """The share of the picture that a garment must fill."""
 _NOT_FOUND = (
@@ -34,12 +36,18 @@ _NOT_FOUND = (
 )
 
 
-def _look(
-    models: Models, photo: np.ndarray, outline: np.ndarray | None, span: Box
-) -> tuple[np.ndarray, np.ndarray, Viewing]:
-    """The chance of each part over the span, with strays removed, and of each category."""
+class _Look(NamedTuple):
+    """The chance of each part over a box of the photo, of each category, and of lace or mesh."""
+
+    chances: np.ndarray
+    kinds: np.ndarray
+    sheer: np.ndarray
+    viewing: Viewing
+
+
+def _look(models: Models, photo: np.ndarray, outline: np.ndarray | None, span: Box) -> _Look:
     viewing = models.viewing(cut(photo, span, parsers.SIZE))
-    parts, category = viewing(models.cloth_segmenter)
+    parts, category, sheer = viewing(models.cloth_segmenter)
     inside = torch.arange(len(parts), device=parts.device) == Part.INSIDE
     parts = parts + _INSIDE_BIAS * inside[:, None, None]
     chances = to_array(parts[1:].softmax(0))
@@ -50,7 +58,8 @@ def _look(
         found = cut(outline, span, parsers.SIZE, fill=0) / np.float32(255)
     found *= main_pieces(grow(found > 0.3, 2), 0.2)
     kinds = category.softmax(0).cpu().numpy()
-    return np.dstack([1 - found, chances * found[..., None]]), kinds, viewing
+    chances = np.dstack([1 - found, chances * found[..., None]])
+    return _Look(chances, kinds, sheer[0].cpu().numpy(), viewing)
 
 
 def _garment(
@@ -87,7 +96,7 @@ def _shows_a_person(models: Models, viewing: Viewing) -> bool:
     visible, body, _ = viewing(models.person_parser)
     masks = visible.argmax(0) == Visible.FACE, body.argmax(0) == Body.TORSO
     face, torso = (mask.float().mean() for mask in masks)
-    return bool(torso > face > 0.02 * torso)
+    return bool(torso > _LEAST and torso > face > 0.02 * torso)
 
 
 def _off_a_person(
@@ -123,7 +132,7 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
         raise TryOnError(f"The category must be one of {', '.join(CATEGORIES)}, not {category!r}.")
     photo, outline = picture.flattened(SHOP_BACKDROP), picture.cut_out
     span = Box.whole(photo).shaped(parsers.SIZE)
-    chances, kinds, viewing = _look(models, photo, outline, span)
+    chances, kinds, sheer, viewing = _look(models, photo, outline, span)
     disputed = category is not None and CATEGORIES.index(category) != kinds.argmax()
     # A drawn figure can pass for its own trousers. Tops are not asked: they may have faces printed.
     doubtful = disputed or CATEGORIES.index("pants") <= kinds.argmax() < NO_GARMENT
@@ -133,8 +142,9 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
     if found.mean() >= _LEAST:
         closer = span.around(found).shaped(parsers.SIZE, 1.2)
         if closer.height * _WORTH_A_CLOSER_LOOK < span.height:
-            span, (chances, kinds, _) = closer, _look(models, photo, outline, closer)
+            span, (chances, kinds, sheer, _) = closer, _look(models, photo, outline, closer)
     snapshot = _is_snapshot(photo, span, chances)
+    tunic = category is None and bool(kinds.argmax() == CATEGORIES.index("dress"))
     kinds[CATEGORIES.index("dress")] *= 1 if snapshot else _DRESS_DOUBT
     guess = kinds[:ON_A_PERSON].argmax()
     if (guess == NO_GARMENT and not category) or (chances[..., 0] < 0.5).mean() < _LEAST:
@@ -151,4 +161,7 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
         view, parts = cut(photo, span, parsers.SIZE), chances.argmax(2).astype(np.uint8)
         chances[slits(view, parts)] = np.eye(len(Part))[Part.BACKGROUND]
     garment = _garment(photo, outline, category, span, without_back_collar(chances, category))
-    return replace(garment, laid_flat=snapshot)
+    if snapshot or category in BOTTOMS:
+        return replace(garment, laid_flat=snapshot)
+    sheer = cut(sheer, garment.frame, size_of(sheer), span, fill=0)
+    return replace(garment, tunic=tunic, sheer=sheer_panels(sheer, garment.cloth, garment.parts))

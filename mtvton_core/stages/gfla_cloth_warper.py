@@ -1,5 +1,6 @@
 """Stage 4.3: a flow for each part, and the generated garment with its folds and shadows."""
 
+import cv2
 import numpy as np
 import torch
 
@@ -28,7 +29,21 @@ from ..tensors import to_array, to_batch, to_pixels, unit
 _CONTACT = 0.5
 
 
-def _contact_shade(layout: Layout, visible: np.ndarray) -> np.ndarray:
+def _creases(parts: np.ndarray, flows: dict[Part, np.ndarray]) -> np.ndarray:
+    """From 0 to 1: where a sleeve is bunched up, in the crook of an arm, or lies on the other."""
+    left, right = (blur(parts == part, 1.4) for part in SLEEVE_PARTS)
+    creases = 4 * left * right
+    for part in flows.keys() & SLEEVE_PARTS:
+        own = parts == part
+        slope = np.square(np.gradient(flows[part], axis=(0, 1))).sum((0, 3)) ** 0.5
+        slope = cv2.resize(slope, SIZE, interpolation=cv2.INTER_CUBIC)
+        creases += ramp(slope / np.median(slope[own]), 1.5, 3.5) * blur(own, 1)
+    return creases
+
+
+def _contact_shade(
+    layout: Layout, visible: np.ndarray, flows: dict[Part, np.ndarray]
+) -> np.ndarray:
     """The narrow shade beside what touches the cloth.
 
     The generator cannot learn it, because the labels' own error at an edge is as wide as it is.
@@ -39,6 +54,7 @@ def _contact_shade(layout: Layout, visible: np.ndarray) -> np.ndarray:
     arms = sleeves | among(layout.body, (*BODY_ARMS, *BODY_HANDS)) & ~grow(sleeves, 4)
     shade = 2 * blur(arms, 2) * blur(trunk, 1) * ramp(heights(layout.body, layout.frame), 0.3, 0.4)
     shade += blur(np.roll(among(visible, (Visible.HAIR, Visible.HELD)), 1, 0), 2)
+    shade += _creases(parts, flows)
     if category in BOTTOMS:
         over = (Visible.OUTER, *WORN_SLEEVES) if layout.tucked else WORN_TOP
         shade += 2 * blur(np.roll(among(visible, over), 1, 0), 2)
@@ -66,13 +82,14 @@ def warp_cloth(models: Models, layout: Layout) -> Warp:
     visible = person.framed(person.visible, layout.frame, SIZE)
     product, worn = unit(to_batch([garment.cloth])), to_batch([layout.parts])
     wearer = layout.body, np.array(person.turn), visible == Visible.HAIR
-    flows, shading = models.run(models.cloth_warper, product, garment.parts, worn, *wearer)
-    added = _contact_shade(layout, visible)
+    shape = garment.parts, np.array(garment.laid_flat)
+    flows, shading = models.run(models.cloth_warper, product, *shape, worn, *wearer)
+    by_part = dict(zip(map(Part, flows.part.tolist()), map(to_array, flows.fine), strict=True))
+    by_part = _joined_at_the_hip(by_part, layout.parts)
+    added = _contact_shade(layout, visible, by_part)
     added += relit(layout, visible, to_array(shading[0]).mean(2) + added)
     flow = merge(flows, flows.fine, worn.to(shading.device), SIZE[::-1])
     added -= to_array(flow[0]).clip(-1, 1) @ room_light(garment)
     shading = shading + torch.from_numpy(added).to(shading)
     generated = lit(sample(product.to(shading.device), flow), shading)
-    by_part = dict(zip(map(Part, flows.part.tolist()), map(to_array, flows.fine), strict=True))
-    by_part = _joined_at_the_hip(by_part, layout.parts)
     return Warp(layout, by_part, to_array(shading[0]), to_pixels(to_array(generated[0])))

@@ -15,6 +15,8 @@ from ..records import Cloth, Warp
 
 REFINEMENTS = ("shading", "paper", "none")
 """The generated shading on the whole flowed product; flowed logos alone; or nothing flowed."""
+_DEEPEST, _BOUNCE = 0.3, np.array([-0.07, 0, 0.09], np.float32)
+"""White cloth lights its own folds, so they are never deep; skin and hair make them warm."""
 
 
 def _shaded(warp: Warp, box: Box, flowed: np.ndarray) -> np.ndarray:
@@ -29,7 +31,10 @@ def _shaded(warp: Warp, box: Box, flowed: np.ndarray) -> np.ndarray:
         cv2.mean(garment.cloth, among(garment.parts, TRUNK_PARTS).view(np.uint8))[:3], 40
     )
     richer = np.clip(1.2 * (1 - colour / colour.mean()), -0.35, 0.35).astype(np.float32)
-    gain = np.exp(shading[..., None] + np.minimum(shading, 0)[..., None] * richer)
+    pale = np.interp(colour.min() - 40, (150, 235), (0, 1)).astype(np.float32)
+    shade = np.minimum(shading, 0)[..., None]
+    lifted = pale * (_DEEPEST * np.tanh(shade / _DEEPEST) - shade)
+    gain = np.exp(shading[..., None] + lifted + (shade + lifted) * (richer + pale * _BOUNCE))
     shaded, sheen = np.empty_like(flowed), (255 * SHEEN,) * 4
     for tile in box.tiles():  # `lit`, in OpenCV's faster arithmetic
         region, light = tile.slices_in(box), cut(gain, tile, tile.size, warp.layout.frame)

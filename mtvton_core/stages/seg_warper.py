@@ -1,6 +1,6 @@
 """Stage 4.2: the garment's part map as this person would wear it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import cv2
@@ -122,6 +122,8 @@ def warp_segments(
     models: Models, person: Person, garment: Garment, fit: Fit | None = None
 ) -> Layout:
     fit, category = fit or Fit(), garment.category
+    if garment.tunic and fit.hem == "auto" and not is_bodysuit(garment.parts):
+        fit = replace(fit, hem="loose")
     product = (
         filled_out(garment.parts) if garment.laid_flat and category == "inner" else garment.parts
     )

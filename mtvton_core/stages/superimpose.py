@@ -47,7 +47,8 @@ def _worn_parts(cloth: Cloth, frame: Box, size: Size) -> np.ndarray:
     """The layout's parts, within the outline that the cloth really has."""
     layout = cloth.layout
     owner = nearest_known(layout.parts, layout.parts > 0)
-    cover = cut(cloth.alpha, frame, size, cloth.box, fill=0) > 0.5
+    alpha = cut(cloth.alpha, frame, size, cloth.box, fill=0)
+    cover = (alpha > 0.5) | grow(alpha > 0.12, -1)  # lace counts
     beyond = cut(layout.parts, frame, size, layout.frame, nearest=True, fill=0) > 0
     on_photo = frame.overlap(Box.whole(layout.person.photo), size)
     return cut(owner, frame, size, layout.frame, nearest=True) * np.where(on_photo, cover, beyond)

@@ -133,12 +133,13 @@ def report(sources, folder):
         seconds(lambda worn=worn: write_picture(reduce(try_on, worn, figure).image, out))
         for worn in (outfit[:1], outfit)
     )
-    people, garments = copies(person, 4), copies(garment, 13)
+    people, garments = copies(person, 4), copies(garment, 61)
     diagonal = [Job(*both) for both in zip(people, garments, strict=False)]
     square = [Job(*both) for both in itertools.product(people, garments[:4])]
     designs = [Job(person, garment, design) for design in garments]
     further, design = (
-        (catalogue_seconds(models, more, folder) - catalogue_seconds(models, fewer, folder)) / 12
+        (catalogue_seconds(models, more, folder) - catalogue_seconds(models, fewer, folder))
+        / (len(more) - len(fewer))
         for more, fewer in ((square, diagonal), (designs, designs[:1]))
     )
     print(f"One yardstick: {1e3 * yardstick:.0f} ms on {torch.get_num_threads()} threads.\n")

@@ -1,40 +1,71 @@
 import cv2
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mtvton_core.labels import Part
-from mtvton_core.lace import see_through, slits
+from mtvton_core.lace import see_through, sheer_panels, slits, thread_colour
 
 FOUND = np.zeros((256, 192), np.float32)
 FOUND[30:230, 40:150] = 1
+PARTS = (FOUND * Part.TORSO).astype(np.uint8)
+YOKE = np.zeros((24, 18), np.float32)
+YOKE[3:7, 4:14] = 0.5
 
 
-def dark_top(seed, rows, radii, shade=246):
+def dark_top(seed, rows, radii, shade=(235,) * 3):
     """With pale spots in those rows, and their mask."""
     rng, spots = np.random.default_rng(seed), np.zeros((1024, 768), np.uint8)
     for y in range(*rows, 14):
-        for x in range(176, 590, 14):
+        for x in range(190, 580, 14):
             cv2.circle(spots, (x, y), int(rng.choice(radii)), 1, -1)
-    photo = np.where(FOUND.repeat(4, 0).repeat(4, 1) > 0, np.where(spots, shade, 30), 246)
-    return np.dstack([photo.astype(np.uint8)] * 3), spots > 0
+    photo = np.full((1024, 768, 3), 246, np.uint8)
+    photo[120:920, 160:600], photo[spots > 0] = 30, shade
+    return photo, spots > 0
+
+
+def gaps_in(photo, chances):
+    cloth = cv2.resize(photo, (192, 256), interpolation=cv2.INTER_AREA)
+    panels = sheer_panels(chances, cloth, PARTS)
+    return see_through(photo, FOUND, panels, thread_colour(cloth, PARTS))
 
 
 @given(st.integers(0, 99))
 def test_a_lace_yoke_lets_the_skin_through_and_keeps_its_threads(seed):
-    photo, holes = dark_top(seed, (130, 260), (1, 1, 2, 5), shade=235)
-    gaps = see_through(photo, FOUND)
-    assert gaps[holes].mean() > 0.9
+    photo, holes = dark_top(seed, (140, 260), (3, 4, 5))
+    gaps = gaps_in(photo, YOKE)
+    assert gaps[holes].mean() > 0.7
     assert gaps[photo[..., 0] == 30].max() == 0
 
 
-@given(st.integers(0, 99), st.sampled_from([((130, 900), (1, 1, 2, 5)), ((130, 160), (3,))]))
-def test_a_print_all_over_or_an_even_row_of_dots_is_no_lace(seed, spots):
-    assert see_through(dark_top(seed, *spots, shade=235)[0], FOUND) is None
+@pytest.mark.parametrize(
+    ("rows", "shade", "chances"),
+    [
+        ((140, 260), (235,) * 3, 0.1 * YOKE),
+        ((140, 260), (235,) * 3, YOKE * (np.arange(18) < 7)),
+        ((140, 900), (235,) * 3, YOKE),
+        ((140, 260), (255, 210, 0), YOKE),
+    ],
+    ids=["doubtful", "on one side", "all over", "coloured"],
+)
+def test_a_print_is_no_lace(rows, shade, chances):
+    assert gaps_in(dark_top(0, rows, (5,), shade)[0], chances) is None
+
+
+def test_mesh_is_half_clear_and_a_sheen_on_the_belly_is_not():
+    photo = dark_top(0, (0, 0), ())[0]
+    photo[130:250, 170:590] = photo[600:640, 330:430] = 130
+    photo[500:740, 200:560] = cv2.GaussianBlur(photo[500:740, 200:560], (0, 0), 20)
+    chances = YOKE.copy()
+    chances[13:17, 6:12] = 0.2
+    gaps = gaps_in(photo, chances)
+    assert 0.4 < gaps[150:230, 200:560].min() < 0.7
+    assert gaps[612:628, 350:410].max() < 0.15
 
 
 def test_a_thin_slit_beside_a_sleeve_is_backdrop_and_a_white_print_is_not():
-    parts = (FOUND * Part.TORSO).astype(np.uint8)
+    parts = PARTS.copy()
     parts[30:230, 125:150] = Part.LEFT_SLEEVE
     photo = np.dstack([np.where(parts, 30, 246).astype(np.uint8)] * 3)
     photo[100:230, 124:126] = photo[100:120, 70:90] = 246

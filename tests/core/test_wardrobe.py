@@ -1,12 +1,21 @@
 """Every category, and outfits of them, with the shipped weights on the bundled example."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
 from mtvton_core import TryOnError
+from mtvton_core.anatomy import BUST, heights
 from mtvton_core.cli import EXAMPLE
+from mtvton_core.geometry import Box
+from mtvton_core.images import Picture
+from mtvton_core.labels import Body
 from mtvton_core.masks import grow
+from mtvton_core.pipeline import dress
+from mtvton_core.stages.cloth_segmenter import segment_cloth
+from mtvton_core.stages.person_parser import parse_person
 from tests.core.test_pipeline import cover, iou, red
 
 GARMENTS = {"top": "inner", "jacket": "outer", "pants": "pants", "skirt": "skirt", "dress": "dress"}
@@ -165,3 +174,27 @@ def test_a_top_in_place_of_a_long_coat_leaves_no_thigh_bare(try_on):
     legs[:520] = False
     assert legs.sum() > 3000
     assert skin(try_on(coat, TOP).image)[legs].mean() < 0.01
+
+
+@pytest.mark.parametrize("category", ["inner", "dress"])
+def test_nothing_shows_through_at_the_bust_however_sheer_the_cloth(try_on, category):
+    photo = np.array(DRESS if category == "dress" else TOP)
+    garment = segment_cloth(try_on.models, Picture(photo), category)
+    threads = np.add(*np.indices(photo.shape[:2]) // 5) % 2 == 0
+    cloth = grow(np.abs(photo.astype(int) - photo[2, 2]).max(2) > 8, -2)
+    photo[cloth] = np.where(threads, 20, 200)[cloth][:, None]
+    lace = replace(
+        garment,
+        photo=photo,
+        cloth=np.full_like(garment.cloth, 20),
+        sheer=np.ones(garment.parts.shape, np.float32),
+    )
+    person = parse_person(try_on.models, Picture(np.array(FIGURE)))
+    alpha = np.array(dress(try_on.models, person, lace).garment)[..., 3]
+    body = person.framed(person.body, Box.whole(alpha), FIGURE.size)
+    level, torso = heights(body, Box.whole(body)), grow(body == Body.TORSO, -12)
+    aside = np.abs(np.arange(alpha.shape[1]) - np.nonzero(torso)[1].mean()) > 22
+    assert np.quantile(alpha[torso & aside & (np.abs(level - BUST) < 0.04)], 0.02) > 250
+    assert alpha[torso & (np.abs(level - 0.62) < 0.04)].mean() < 200
+    if category == "dress":
+        assert np.quantile(alpha[torso & (level > 0.86)], 0.02) > 250

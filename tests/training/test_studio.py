@@ -3,13 +3,18 @@
 import runpy
 import shutil
 from functools import cache
+from unittest import mock
 
 import cv2
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mtvton_core.checkpoints import load_network
+from mtvton_core.errors import TryOnError
+from mtvton_core.framing import SIZE
 from mtvton_core.labels import (
     ARMS,
     BODY_THIGHS,
@@ -21,9 +26,16 @@ from mtvton_core.labels import (
     Part,
     Visible,
 )
+from mtvton_core.networks.corrections import SkirtFit
+from mtvton_core.networks.flow import FlowNet
+from mtvton_core.networks.gfla import ClothWarperNet
+from mtvton_core.tensors import to_batch
 from tests.figures import write_corpus
-from training.data.rendered import PHOTO_SIZE, PRODUCT_SIZE, rendered_figures
+from training import corrections
+from training.data.pairs import drawn, rendered_pairs
+from training.data.rendered import PHOTO_SIZE, PRODUCT_SIZE, SKETCHES, rendered_figures
 from training.data.views import seeded
+from training.tasks.base import Setup
 
 pytest.importorskip("anny")
 pytest.importorskip("warp")
@@ -39,10 +51,14 @@ def corpus(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def shoot(corpus):
+def studio(corpus):
     from training.studio.render import Studio
 
-    studio = Studio(corpus)
+    return Studio(corpus)
+
+
+@pytest.fixture(scope="module")
+def shoot(studio):
     return cache(lambda seed: studio.shoot(seeded("studio", f"0-{seed:05}")))
 
 
@@ -117,8 +133,64 @@ def test_left_is_the_wearers_left(shoot, seed):
                 assert column(parts == left) > column(parts == right)
 
 
-def command(monkeypatch, data, out, count):
-    options = ["--data", data, "--out", out, "--count", count, "--seed", 0]
+@pytest.fixture(scope="module")
+def sketched(studio, tmp_path_factory):
+    run = tmp_path_factory.mktemp("sketches")
+    (run / SKETCHES).mkdir()
+    for seed in range(5):
+        np.savez(run / SKETCHES / f"{seed}.npz", **studio.sketch(seeded("sketch", seed)))
+    return run
+
+
+@given(st.integers(0, 19), st.integers(0, 999))
+def test_a_sketch_keeps_its_flow_however_it_is_trimmed_and_slanted(sketched, index, seed):
+    pair = rendered_pairs(rendered_figures(sketched, sketches=True))[index]
+    with mock.patch.dict("training.data.pairs._TRIMMED", inner=1, dress=1, skirt=1):
+        wearer, product = drawn(pair, np.random.default_rng(seed), mirror=seed % 2)
+    pixels = ((wearer.places + 1) * np.divide(SIZE, 2) - 0.5).astype(np.float32)
+    landed = cv2.remap(product.parts, pixels, None, cv2.INTER_NEAREST)
+    assert (landed[wearer.worn > 0] > 0).mean() > 0.95
+
+
+def test_fitting_the_slant_to_sketches_lessens_the_flows_error(sketched, monkeypatch):
+    setup = Setup(None, sketched, torch.device("cpu"))
+    with pytest.raises(TryOnError, match="too few rendered pairs"):
+        corrections.fit_slants(setup)
+    monkeypatch.setattr(corrections, "_FEWEST", 1)
+    monkeypatch.setattr(corrections, "_EPOCHS", 150)
+    corrections.fit_slants(setup)
+    fitted, plain = FlowNet((4, 4, 4)).eval(), FlowNet((4, 4, 4)).eval()
+    fitted.slant = load_network(ClothWarperNet, sketched).flow.slant
+    misses, pairs = [], rendered_pairs(rendered_figures(sketched, sketches=True))
+    for number, pair in enumerate(pair for pair in pairs if pair.snapshot):
+        wearer, product = drawn(pair, seeded("correction", number), mirror=number % 2 == 1)
+        maps = [to_batch([x]) for x in (product.parts, wearer.worn, wearer.bodies[0])]
+        trunk = wearer.worn[2::4, 2::4] == PARTS_OF[pair.category][0]
+        if pair.category != "pants":
+            flows = (n(*maps, torch.zeros(1), torch.ones(1)).fine[0, 1] for n in (fitted, plain))
+            true = wearer.places[2::4, 2::4, 1]
+            misses.append([np.abs(flow.detach().numpy() - true)[trunk].mean() for flow in flows])
+    with_slant, without = np.mean(misses, 0)
+    assert with_slant < 0.8 * without
+
+
+def test_fitting_skirts_changes_their_flows_for_the_better(sketched, monkeypatch):
+    monkeypatch.setattr(corrections, "_FEWEST", 1)
+    monkeypatch.setattr(corrections, "_EPOCHS", 150)
+    corrections.fit_skirts(Setup(None, sketched, torch.device("cpu")))
+    fitted, plain = (load_network(ClothWarperNet, sketched).flow for _ in range(2))
+    plain.skirt = SkirtFit()
+    pairs = rendered_pairs(rendered_figures(sketched, sketches=True))
+    skirts = [pair for pair in pairs if pair.category == "skirt"]
+    with_fit, without = (
+        np.mean([each.misses.abs().mean() for each in corrections._examples(n, n.skirt, skirts)])
+        for n in (fitted, plain)
+    )
+    assert with_fit < 0.7 * without
+
+
+def command(monkeypatch, data, out, count, *flags):
+    options = ["--data", data, "--out", out, "--count", count, "--seed", 0, *flags]
     monkeypatch.setattr("sys.argv", ["studio", *map(str, options)])
     runpy.run_module("training.studio", run_name="__main__")
     return rendered_figures(out)
@@ -137,6 +209,12 @@ def test_the_command_resumes_and_a_seed_gives_the_same_file(corpus, shoot, tmp_p
     photo, product, worn = first.read("photo", "product0", "worn0")
     assert (photo.shape[1::-1], product.shape[1::-1]) == (PHOTO_SIZE, PRODUCT_SIZE)
     assert (worn == shoot(0)["worn0"]).all()
+
+
+def test_sketches_are_kept_apart_from_figures_with_pictures(corpus, tmp_path, monkeypatch):
+    assert not command(monkeypatch, corpus.root, tmp_path, 1, "--sketches")
+    (sketch,) = rendered_figures(tmp_path, sketches=True)
+    assert sketch.categories[:2] == ["outer", "skirt"]
 
 
 def test_data_without_keypoints_gets_a_message(corpus, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """People with the products that they wear, framed as the warpers see them."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
@@ -20,17 +21,18 @@ from mtvton_core.worn import seen_parts
 from .allowed import mirror_labels
 from .corpus import Corpus
 from .matches import spotted_flow, turn_of
+from .recuts import askew, reframed, trimmed
 from .rendered import Rendered
 from .split import held_out
 from .wearers import Wearer, unsteady
 
-_SHARES = {"inner": 0.9, "outer": 2.4, "pants": 0.6, "skirt": 2.0, "dress": 0.9}
-"""How often a rendered pair is drawn, beside a real one. Tops have real pairs to learn from."""
+_TRIMMED = {"inner": 0.3, "dress": 0.3, "skirt": 0.05}
 
 
 class Product(NamedTuple):
     cloth: np.ndarray
     parts: np.ndarray
+    laid_flat: bool = False
 
     @classmethod
     def of(cls, photo: np.ndarray, parts: np.ndarray) -> "Product":
@@ -39,7 +41,7 @@ class Product(NamedTuple):
         return cls(framed_cloth(photo, frame, parts), parts)
 
     def mirrored(self) -> "Product":
-        return Product(self.cloth[:, ::-1].copy(), mirror_labels(self.parts, Part))
+        return self._replace(cloth=cv2.flip(self.cloth, 1), parts=mirror_labels(self.parts, Part))
 
     def jittered(self, rng: np.random.Generator) -> tuple["Product", np.ndarray]:
         """Also the affine map from this frame's places, -1 to 1, to the new one's."""
@@ -49,7 +51,7 @@ class Product(NamedTuple):
         turning = cv2.getRotationMatrix2D((0, 0), np.degrees(angle), 1)[:, :2]
         offset = np.subtract(SIZE, (2 * box.x + box.width, 2 * box.y + box.height))
         moved = turning @ np.column_stack([np.diag(SIZE), offset]) / [[box.width], [box.height]]
-        return Product(cut(self.cloth, box, SIZE, angle=angle), parts), moved
+        return self._replace(cloth=cut(self.cloth, box, SIZE, angle=angle), parts=parts), moved
 
 
 def _in_frame(pixels: np.ndarray, frame: Box) -> np.ndarray:
@@ -63,7 +65,6 @@ def _in_frame(pixels: np.ndarray, frame: Box) -> np.ndarray:
 class RealPair:
     wearer: Wearer
     product: Product
-    share = 1.0
 
     @property
     def name(self) -> str:
@@ -75,25 +76,6 @@ class RealPair:
         if wearer.places is not None:
             wearer = replace(wearer, places=cv2.transform(wearer.places, moved))
         return wearer, product
-
-
-def _askew(
-    parts: np.ndarray, places: np.ndarray | None, category: str, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Shot from above, and of a stockier size: trousers above all often look short in snapshots."""
-    stocky = rng.uniform(0, 0.25 if category == "pants" else 0.1)
-    slant = np.array([[1 + stocky, 0, 0], [0, 1, 0], [0, rng.normal(0.5 * stocky, 0.04), 1]])
-    half = np.divide(SIZE, 2)
-    pixels = np.array([[half[0], 0, half[0] - 0.5], [0, half[1], half[1] - 0.5], [0, 0, 1]])
-    outline = cv2.findNonZero(parts[::4, ::4]).astype(np.float32).reshape(-1, 1, 2) * 4
-    moved = cv2.perspectiveTransform(outline, slant @ np.linalg.inv(pixels))[:, 0]
-    middle, zoom = (moved.max(0) + moved.min(0)) / 2, 1.78 / np.ptp(moved, axis=0).max()
-    slant = (
-        np.array([[zoom, 0, -zoom * middle[0]], [0, zoom, -zoom * middle[1]], [0, 0, 1]]) @ slant
-    )
-    on_pixels = pixels @ slant @ np.linalg.inv(pixels)
-    parts = cv2.warpPerspective(parts, on_pixels, SIZE, flags=cv2.INTER_NEAREST)
-    return parts, cv2.perspectiveTransform(places, slant)
 
 
 @dataclass(frozen=True)
@@ -112,8 +94,8 @@ class RenderedPair:
         return self.figure.categories[self.index]
 
     @property
-    def share(self) -> float:
-        return _SHARES[self.category]
+    def snapshot(self) -> bool:
+        return self.figure.snapshots[self.index]
 
     def exact(self) -> tuple[Wearer, Product]:
         """The wearer is not framed yet, and its places run from -1 to 1 over the product."""
@@ -125,7 +107,8 @@ class RenderedPair:
         wearer = replace(
             wearer, places=_in_frame(flow, frame), turn=self.figure.turn, rendered=True
         )
-        return wearer, Product(blank, cut(parts, frame, SIZE, nearest=True, fill=0))
+        parts = cut(parts, frame, SIZE, nearest=True, fill=0)
+        return wearer, Product(blank, parts, self.snapshot)
 
     def draw(self, rng: np.random.Generator) -> tuple[Wearer, Product]:
         wearer, product = self.exact()
@@ -139,10 +122,18 @@ class RenderedPair:
         legs = among(parts, LEG_PARTS)
         if legs.sum() < BRIEF_LEGS * (parts == Part.HIP).sum() and rng.random() < 0.6:
             parts[legs] = Part.HIP
-        if rng.random() < 0.4:
-            parts, places = _askew(parts, wearer.places, self.category, rng)
-            wearer = replace(wearer, places=places)
-        return replace(wearer, bodies=[body]).framed(rng, parts), product._replace(parts=parts)
+        assert wearer.places is not None
+        worn, places, lens = wearer.worn, wearer.places, None
+        if rng.random() < _TRIMMED.get(self.category, 0):
+            (parts, worn), lens = trimmed(parts, worn, places, wearer.bodies[0], rng), np.eye(3)
+        if product.laid_flat and rng.random() < (0.6 if self.category == "pants" else 0.2):
+            lens = askew(self.category, rng)
+        if lens is not None:
+            parts, places = reframed(parts, places, lens)
+        wearer = replace(wearer, worn=worn, places=places)
+        # Now and then the segmenter mistakes one kind of photo for the other.
+        product = Product(product.cloth, parts, product.laid_flat != (rng.random() < 0.04))
+        return replace(wearer, bodies=[body]).framed(rng, parts), product
 
 
 Pair = RealPair | RenderedPair
@@ -161,7 +152,7 @@ def squash(worn: np.ndarray, parts: np.ndarray) -> float:
     return y / x * worn_x / worn_y
 
 
-def _product_parts(corpus: Corpus, name: str) -> np.ndarray | None:
+def product_parts(corpus: Corpus, name: str) -> np.ndarray | None:
     parts = corpus.label("parts", "product", name)
     if parts is None or (parts == PARTS_OF[corpus.category(name)][0]).mean() < 0.01:
         return None
@@ -171,7 +162,7 @@ def _product_parts(corpus: Corpus, name: str) -> np.ndarray | None:
 def matched(corpus: Corpus, pair: RealPair) -> RealPair:
     """With its true flow and turn, if its print was found again on the wearer."""
     matches, wearer = corpus.numbers("matches", "studio", pair.name), pair.wearer
-    parts = _product_parts(corpus, pair.name)
+    parts = product_parts(corpus, pair.name)
     if matches is None or not len(matches) or parts is None:
         return pair
     frame = product_frame(parts, Box.whole(parts))
@@ -185,7 +176,7 @@ def load_pairs(corpus: Corpus, swaps: bool) -> list[RealPair]:
     products = {
         name: Product.of(corpus.photo("product", name), parts)
         for name in corpus.names("product")
-        if (parts := _product_parts(corpus, name)) is not None
+        if (parts := product_parts(corpus, name)) is not None
     }
     wanted = [("studio", name, name) for name in corpus.names("studio")]
     if swaps:
@@ -204,6 +195,14 @@ def load_pairs(corpus: Corpus, swaps: bool) -> list[RealPair]:
 
 def rendered_pairs(figures: Sequence[Rendered]) -> list[RenderedPair]:
     return [RenderedPair(f, index) for f in figures for index in range(len(f.categories))]
+
+
+def rendered_weights(
+    pairs: Sequence[RenderedPair], total: float, shares: Mapping[str, float]
+) -> list[float]:
+    """For a `Sampler`. A category has its share of the total, however many of it were rendered."""
+    counts = Counter(pair.category for pair in pairs)
+    return [total * shares[pair.category] / counts[pair.category] for pair in pairs]
 
 
 def street_wearers(corpus: Corpus) -> Iterator[Wearer]:

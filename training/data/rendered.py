@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-FOLDER = "rendered"
+FOLDER, SKETCHES = "rendered", "sketched"
 PHOTO_SIZE, PRODUCT_SIZE = (384, 512), (288, 384)
 CENTRE_SHIFT = 0.55
 """`Person.turn` for each unit of the sine of the angle by which a rendered trunk is turned."""
@@ -21,7 +21,7 @@ class Rendered:
 
     @property
     def name(self) -> str:
-        return f"{FOLDER}/{self.path.stem}"
+        return f"{self.path.parent.name}/{self.path.stem}"
 
     def read(self, *keys: str) -> list[np.ndarray]:
         with np.load(self.path) as arrays:
@@ -38,10 +38,16 @@ class Rendered:
         return CENTRE_SHIFT * float(self.read("turn")[0])
 
     @cached_property
+    def snapshots(self) -> list[bool]:
+        return self.read("snapshots")[0].tolist()
+
+    @cached_property
     def categories(self) -> list[str]:
         """Of its garments, innermost first. A figure seen from behind has none."""
         return self.read("categories")[0].tolist()
 
 
-def rendered_figures(run: Path) -> list[Rendered]:
-    return [Rendered(path) for path in sorted((run / FOLDER).glob("*.npz"))]
+def rendered_figures(run: Path, sketches: bool = False) -> list[Rendered]:
+    """With `sketches`, also those that have maps but no pictures."""
+    folders = [FOLDER, SKETCHES] if sketches else [FOLDER]
+    return [Rendered(path) for name in folders for path in sorted((run / name).glob("*.npz"))]

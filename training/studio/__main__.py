@@ -17,9 +17,12 @@ parser.add_argument(
 )
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--held-out", action="store_true", help="only the figures kept for validation")
+parser.add_argument(
+    "--sketches", action="store_true", help="maps without pictures, into OUT/sketched"
+)
 args = parser.parse_args()
 try:
     corpus = Corpus(args.data, args.out / "labels")
-    print(render_pairs(corpus, args.out, args.count, args.seed, args.held_out))
+    print(render_pairs(corpus, args.out, args.count, args.seed, args.held_out, args.sketches))
 except TryOnError as error:
     sys.exit(f"training: {error}")

@@ -13,11 +13,11 @@ from mtvton_core.geometry import Box, cut
 from ..body.fit import OPENPOSE
 from ..data import backdrops
 from ..data.corpus import Corpus
-from ..data.rendered import FOLDER, PHOTO_SIZE, PRODUCT_SIZE, Rendered
+from ..data.rendered import FOLDER, PHOTO_SIZE, PRODUCT_SIZE, SKETCHES, Rendered
 from ..data.split import held_out
 from ..data.views import seeded
 from . import figure
-from .bodies import Bodies
+from .bodies import Bodies, Stance
 from .camera import Camera
 from .fabrics import Fabric
 from .garments import Garment, Sheet
@@ -27,6 +27,8 @@ from .snapshots import photographed, snapped
 from .styles import Style, draw_style
 
 _POSES = 1500
+_SNAPSHOTS = 0.7
+_SKETCHED = (["outer"], ["skirt"], ["skirt", "outer"], ["inner", "dress", "pants"])
 
 
 def _outfit(rng: np.random.Generator) -> list[str]:
@@ -38,6 +40,20 @@ def _outfit(rng: np.random.Generator) -> list[str]:
 
 def _made_of(fabric: Fabric, style: Style, sheet: Sheet) -> Cloth:
     return Cloth(style, sheet, fabric.albedo(sheet, style))
+
+
+def _product_camera(garment: Garment, rng: np.random.Generator) -> Camera:
+    return Camera.around(garment.points, PRODUCT_SIZE, rng.uniform(1.03, 1.3))
+
+
+def _figure_camera(stance: Stance, rng: np.random.Generator) -> Camera:
+    return Camera.around(stance.vertices, PHOTO_SIZE, rng.uniform(1.06, 1.16))
+
+
+def _pair(index: int, worn: Sheet, lens: Camera, **product: np.ndarray) -> dict[str, np.ndarray]:
+    flow = lens.pixels(worn.places) * (worn.parts > 0)[..., None]
+    maps = product | {"worn": worn.parts, "flow": flow.astype(np.float16)}
+    return {f"{key}{index}": value for key, value in maps.items()}
 
 
 def _poses(corpus: Corpus) -> np.ndarray:
@@ -68,11 +84,15 @@ class Studio:
         photo = self.corpus.photo("product", rng.choice(self.products))
         return cut(photo, Box.whole(photo).shaped((1, 1), 0.24).moved(0, 0.35), (128, 128))
 
+    def _sewn(self, category: str, at_home: bool, rng: np.random.Generator) -> Garment:
+        style = draw_style(category, rng)
+        laid = rng.uniform(0.6, 1) if at_home else rng.uniform(0.05, 1)
+        return Garment.sewn(style, self.bodies.form(rng), laid, 0.1 + 0.9 * at_home, rng)
+
     def _product(
         self, garment: Garment, fabric: Fabric, at_home: bool, rng: np.random.Generator
     ) -> tuple[Camera, dict[str, np.ndarray]]:
-        camera = Camera.around(garment.points, PRODUCT_SIZE, rng.uniform(1.03, 1.3))
-        light = Light.drawn(rng)
+        camera, light = _product_camera(garment, rng), Light.drawn(rng)
         cloth = _made_of(fabric, garment.style, garment.laid(camera, rng))
         shot = laid_out(cloth, camera, light, rng.uniform(0.75, 1))
         if at_home:
@@ -85,13 +105,11 @@ class Studio:
         """One figure and its garments, as docs/studio.md lists them."""
         behind = rng.random() < 0.04
         stance, categories = self.bodies.person(rng, behind), _outfit(rng)
-        camera = Camera.around(stance.vertices, PHOTO_SIZE, rng.uniform(1.06, 1.16))
-        outfit, at_home = [], rng.random(len(categories)) < 0.7
+        camera = _figure_camera(stance, rng)
+        outfit, at_home = [], rng.random(len(categories)) < _SNAPSHOTS
         for category, untidy in zip(categories, at_home, strict=True):
-            style = draw_style(category, rng)
-            laid = rng.uniform(0.6, 1) if untidy else rng.uniform(0.05, 1)
-            garment = Garment.sewn(style, self.bodies.form(rng), laid, 0.1 + 0.9 * untidy, rng)
-            outfit.append((garment, Fabric.drawn(style, rng, self._real_cloth(rng))))
+            garment = self._sewn(category, untidy, rng)
+            outfit.append((garment, Fabric.drawn(garment.style, rng, self._real_cloth(rng))))
         skin, body = figure.bare(stance, camera, rng)
         extras = [
             figure.shoes(stance, skin, body, camera, rng),
@@ -118,23 +136,46 @@ class Studio:
         }
         for index, (_, sheet, _) in enumerate([] if behind else worn):
             lens, maps = self._product(*outfit[index], at_home[index], rng)
-            flow = lens.pixels(sheet.places) * (sheet.parts > 0)[..., None]
-            maps |= {"worn": sheet.parts, "flow": flow.astype(np.float16)}
-            record |= {f"{key}{index}": value for key, value in maps.items()}
+            record |= _pair(index, sheet, lens, **maps)
+        return record
+
+    def sketch(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """One figure in several garments in turn, as maps alone: the warpers need no pictures."""
+        stance = self.bodies.person(rng)
+        camera, at_home = _figure_camera(stance, rng), rng.random(len(_SKETCHED)) < _SNAPSHOTS
+        categories = [str(rng.choice(choices)) for choices in _SKETCHED]
+        record = {
+            "body": figure.bare(stance, camera, rng)[1],
+            "turn": np.array(stance.turn, np.float32),
+            "snapshots": at_home,
+            "categories": np.array(categories),
+        }
+        for index, category in enumerate(categories):
+            garment = self._sewn(category, at_home[index], rng)
+            lens = _product_camera(garment, rng)
+            parts = garment.laid(lens, rng).parts
+            record |= _pair(index, garment.worn(stance, camera, rng), lens, parts=parts)
         return record
 
 
 def render_pairs(
-    corpus: Corpus, out: Path, count: int, seed: int = 0, only_held_out: bool = False
+    corpus: Corpus,
+    out: Path,
+    count: int,
+    seed: int = 0,
+    only_held_out: bool = False,
+    sketches: bool = False,
 ) -> Path:
     """Render that many figures into OUT/rendered. Those that are there already are kept."""
-    files = [out / FOLDER / f"{seed}-{number:05}.npz" for number in range(count)]
+    folder = out / (SKETCHES if sketches else FOLDER)
+    files = [folder / f"{seed}-{number:05}.npz" for number in range(count)]
     missing = [path for path in files if not path.exists()]
     missing = [path for path in missing if not only_held_out or held_out(Rendered(path).name)]
     studio = Studio(corpus) if missing else None
     for path in tqdm(missing, "Rendering", mininterval=5):
         assert studio is not None
         with replacing(path) as partial, partial.open("wb") as file:
-            record: dict[str, Any] = studio.shoot(seeded("studio", path.stem))
+            draw, lots = (studio.sketch, "sketch") if sketches else (studio.shoot, "studio")
+            record: dict[str, Any] = draw(seeded(lots, path.stem))
             np.savez_compressed(file, **record)
-    return out / FOLDER
+    return folder

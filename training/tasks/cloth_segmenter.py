@@ -42,7 +42,7 @@ class ClothSegmenterTask(Task):
         )
 
     def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:
-        parts, category = network(batch["image"], batch["tokens"])
+        parts, category, _ = network(batch["image"], batch["tokens"])
         # Every third pixel is enough, and reaches all four of the decoder's sub-pixel outputs.
         logits, sets = parts[..., ::3, ::3], batch["parts"][..., ::3, ::3]
         inside = F.max_pool2d((sets == 1 << Part.INSIDE).float(), 5, 1, 2)  # small, but it matters

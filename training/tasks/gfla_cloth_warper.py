@@ -14,13 +14,23 @@ from mtvton_core.framing import keep_to_product
 from mtvton_core.labels import DRAWN_PARTS, SLEEVE_PARTS, TRUNK_PARTS, WORN_BOTTOM, Part, Visible
 from mtvton_core.lighting import fold_contrast
 from mtvton_core.masks import among, blur, depth_in, grow, nearest_known
-from mtvton_core.networks.flow import MOST_SQUASH, Flows, enlarge, merge, sample
+from mtvton_core.networks.affine import MOST_SQUASH
+from mtvton_core.networks.flow import Flows, enlarge, merge, sample
 from mtvton_core.networks.gfla import ClothWarperNet, light_of, lit
 from mtvton_core.tensors import shares, to_batch, unit
 from mtvton_core.worn import seen_parts
 
 from .. import warp_losses as losses
-from ..data.pairs import Pair, drawn, load_pairs, matched, plain_pairs, rendered_pairs, squash
+from ..data.pairs import (
+    Pair,
+    drawn,
+    load_pairs,
+    matched,
+    plain_pairs,
+    rendered_pairs,
+    rendered_weights,
+    squash,
+)
 from ..data.rendered import rendered_figures
 from ..data.shading import masked_mean, plainness, real_shading
 from ..data.sleeves import along_sleeves, bend
@@ -54,6 +64,8 @@ class Recipe:
     backbone: str = losses.BACKBONE
 
 
+_SHARES = {"inner": 0.15, "outer": 0.35, "pants": 0.09, "skirt": 0.32, "dress": 0.09}
+"""Of the rendered pairs that are drawn. Tops have real pairs too, and trousers are easy."""
 _DEFAULT = Recipe(
     1, 1.5, 2.5, 0.6, 1, 100, 6, 4, 12, 70, aligned_target=True, flow_share=0.2, matched=1
 )
@@ -82,7 +94,9 @@ class ClothWarperTask(Task):
             for pair in real
         ]
         self.patterned = [p.product for p, share in zip(real, plain, strict=True) if share < 0.5]
-        rendered = rendered_pairs(rendered_figures(setup.out)) if recipe.exact else []
+        rendered = (
+            rendered_pairs(rendered_figures(setup.out, sketches=True)) if recipe.exact else []
+        )
         flat = list(plain_pairs(setup.corpus)) if recipe.aligned_target else []
         self.pairs: list[Pair] = [*real, *rendered, *flat]
         names = [pair.name for pair in self.pairs]
@@ -90,7 +104,8 @@ class ClothWarperTask(Task):
             1.2 + 4 * (bend(pair.wearer.worn) > 0.25) + 2 * (pair.wearer.places is not None)
             for pair in real
         ]
-        self.for_flows = Sampler(names, flows + [p.share for p in rendered] + [0] * len(flat))
+        flows += rendered_weights(rendered, 3.2 * sum(flows), _SHARES)
+        self.for_flows = Sampler(names, flows + [0] * len(flat))
         shading = [share**2 for share in plain] + [0] * len(rendered) + [0.6] * len(flat)
         self.for_shading = Sampler(names, shading) if recipe.aligned_target else self.for_flows
 
@@ -130,6 +145,7 @@ class ClothWarperTask(Task):
             "cloth": product.cloth,
             "shown": shown,
             "parts": product.parts,
+            "laid_flat": np.array(product.laid_flat),
             "worn": worn,
             "body": person.bodies[0],
             "turn": np.array(person.turn, np.float32),
@@ -174,15 +190,16 @@ class ClothWarperTask(Task):
         distance = batch["distances"][rows, part - 1][:, None]
         places, rendered = batch["places"][rows], batch["rendered"][rows]
         spots = batch["places"][:, :1].isfinite() * (1 - true[:, :1])
-        # Each garment counts alike, however little of the frame it fills.
-        told = (own == 1) * (spots / (spots.sum((2, 3), keepdim=True) + 300))[rows] / len(true)
+        # Each garment counts alike, however little of either frame it fills.
+        tall = (batch["parts"] > 0).any(2).float().mean(1).view(-1, 1, 1, 1) / 0.9
+        told = (own == 1) * (spots / (spots.sum((2, 3), True) + 100) / tall)[rows] / len(true)
         terms: dict[str, list[Tensor]] = defaultdict(list)
         if recipe.correctness:
             terms["correctness"] = list(self._correctness(batch, flows))
         for flow, k in zip(flows[2:], (3, 5), strict=True):
             size = (flow.shape[2], flow.shape[3])
             near = F.max_pool2d(F.adaptive_avg_pool2d(own, size), k, 1) + 0.1
-            bending = losses.affine_regularisation(flow, k)
+            bending = losses.affine_regularisation(flow, k).log1p()  # an elbow makes a crease
             supple = torch.where(torch.isin(part, part.new_tensor(TRUNK_PARTS)), 1.0, 0.15)
             supple = supple.view(-1, 1, 1, 1) * torch.where(rendered, 0.15, 1)
             terms["affine"].append(weighted_mean(bending * supple, near))
@@ -208,7 +225,8 @@ class ClothWarperTask(Task):
         recipe, flowing, worn = self.recipe, "true" in batch, batch["worn"]
         network.flow.train(network.training and flowing and not recipe.aligned_target)
         with torch.set_grad_enabled(flowing and network.training):
-            flows = network.flow(batch["parts"], worn, batch["body"], batch["turn"])
+            inputs = ("parts", "worn", "body", "turn", "laid_flat")
+            flows = network.flow(*(batch[key] for key in inputs))
         outcome = Outcome(self._flow_losses(batch, flows) if flowing else {})
         if network.training and not recipe.adversarial:
             return outcome

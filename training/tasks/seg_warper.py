@@ -9,14 +9,17 @@ from mtvton_core.masks import among
 from mtvton_core.networks.seg_warper import SegWarperNet
 
 from ..data.allowed import ANY, exactly
-from ..data.pairs import Pair, drawn, load_pairs, rendered_pairs
+from ..data.pairs import Pair, drawn, load_pairs, rendered_pairs, rendered_weights
 from ..data.rendered import rendered_figures
+from ..data.sleeves import bend
 from ..data.split import Sampler
 from ..data.wearers import OUTSIDE
 from ..losses import Discriminator, cross_entropy, real_and_fake_maps
 from .base import Batch, Outcome, Setup, Task, collate
 
-_REAL_SHARE = 2.2
+_RENDERED = 1.4
+"""Rendered pairs drawn for each real one."""
+_SHARES = {"inner": 0.25, "outer": 0.22, "pants": 0.16, "skirt": 0.17, "dress": 0.2}
 
 
 def _with_longer_rise(parts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -57,9 +60,10 @@ class SegWarperTask(Task):
 
     def __init__(self, setup: Setup) -> None:
         real = load_pairs(setup.corpus, swaps=True)
-        self.pairs: list[Pair] = [*real, *rendered_pairs(rendered_figures(setup.out))]
-        shares = [pair.share for pair in self.pairs]
-        shares[: len(real)] = [_REAL_SHARE] * len(real)
+        rendered = rendered_pairs(rendered_figures(setup.out, sketches=True))
+        self.pairs: list[Pair] = [*real, *rendered]
+        shares = [1.0 + (bend(pair.wearer.worn) > 0.25) for pair in real]
+        shares += rendered_weights(rendered, _RENDERED * sum(shares), _SHARES)
         self.sampler = Sampler([pair.name for pair in self.pairs], shares)
         self.adversarial_weight = 1.0 if setup.preset == "paper" else 0.004
 

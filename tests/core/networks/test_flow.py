@@ -5,7 +5,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtvton_core.labels import Part
+from mtvton_core.framing import keep_to_product
+from mtvton_core.labels import Body, Part
 from mtvton_core.networks.blocks import pixel_centres
 from mtvton_core.networks.flow import FlowNet, Flows, merge, sample
 from mtvton_core.tensors import shares
@@ -19,8 +20,9 @@ def top(left, upper, right, lower, cuff=None):
     return torch.from_numpy(parts)[None]
 
 
-def untrained_flows(parts, worn, turn=0.0):
-    return FlowNet((8, 8, 8)).eval()(parts, worn, torch.zeros_like(worn), torch.tensor([turn]))
+def untrained_flows(parts, worn, turn=0.0, body=None):
+    body = torch.zeros_like(worn) if body is None else body
+    return FlowNet((8, 8, 8)).eval()(parts, worn, body, torch.tensor([turn]), torch.tensor([False]))
 
 
 def lands(flow, x, y):
@@ -66,3 +68,51 @@ def test_merging_gives_each_place_its_own_parts_flow():
     moved = merge(flows, fields, worn, (256, 192)) - pixel_centres(worn[:, None])
     for part, shift in ((Part.TORSO, 0.1), (Part.LEFT_SLEEVE, -0.2)):
         assert torch.allclose(moved[:, 0][worn == part], torch.tensor(shift), atol=1e-5)
+
+
+def arm_bent_by(degrees, cuff=True):
+    """A top with one sleeve on a body, and the wrist's pixel."""
+    shoulder, elbow, angle = (100, 70), (130, 130), np.radians(degrees) + np.arctan2(60, 30)
+    wrist, hand = (
+        (elbow + n * np.array([np.cos(angle), np.sin(angle)])).astype(int) for n in (58, 70)
+    )
+    worn, body = top(30, 60, 95, 200)[0].numpy(), np.zeros((256, 192), np.uint8)
+    body[worn > 0] = Body.TORSO
+    cv2.line(body, shoulder, elbow, Body.LEFT_UPPER_ARM, 14)
+    cv2.line(body, wrist, hand, Body.LEFT_HAND, 10)
+    cv2.line(body, elbow, wrist, Body.LEFT_FOREARM, 12)
+    line = [shoulder, elbow, wrist] if cuff else [shoulder, (112, 94)]
+    cv2.polylines(worn, [np.array(line, np.int32)], False, Part.LEFT_SLEEVE, 16)
+    return torch.from_numpy(worn)[None], torch.from_numpy(body)[None], wrist
+
+
+@given(st.integers(-135, 130))
+def test_a_sleeve_follows_the_arm_round_the_elbow(degrees):
+    worn, body, wrist = arm_bent_by(degrees)
+    flow = untrained_flows(top(30, 60, 90, 200, (150, 180)), worn, body=body).fine[1]
+    assert lands(flow, 100, 70) == pytest.approx([90, 70], abs=11)
+    assert lands(flow, 130, 130) == pytest.approx([121, 127], abs=11)
+    assert lands(flow, *wrist) == pytest.approx([150, 180], abs=11)
+
+
+def test_a_short_sleeve_takes_no_notice_of_the_forearm():
+    shirt = top(30, 60, 90, 200, (105, 95))
+    worn, body, _ = arm_bent_by(-140, cuff=False)
+    assert torch.allclose(
+        untrained_flows(shirt, worn, body=body).fine, untrained_flows(shirt, worn).fine, atol=1e-4
+    )
+
+
+def test_a_hidden_sleeve_is_the_other_ones_mirror_image():
+    shirt = top(60, 60, 132, 200, (160, 170))
+    worn = shirt.clone()
+    worn[(shirt == Part.LEFT_SLEEVE).flip(2)] = Part.RIGHT_SLEEVE
+    assert (keep_to_product(worn[0].numpy(), shirt[0].numpy()) == worn[0].numpy()).all()
+    assert lands(untrained_flows(shirt, worn).fine[2], 34, 164) == pytest.approx([158, 164], abs=5)
+
+
+def test_a_one_shouldered_top_is_given_no_second_sleeve():
+    shirt = top(60, 60, 132, 200, (160, 170))[0].numpy()
+    worn = np.where((shirt == Part.LEFT_SLEEVE)[:, ::-1], np.uint8(Part.RIGHT_SLEEVE), shirt)
+    cv2.fillPoly(shirt, [np.array([(59, 59), (120, 59), (59, 105)])], 0)
+    assert Part.RIGHT_SLEEVE not in keep_to_product(worn, shirt)

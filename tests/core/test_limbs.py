@@ -1,0 +1,34 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtvton_core.labels import Body
+from mtvton_core.limbs import as_legs, limb_shade
+from mtvton_core.networks.rebuilder import HOLE
+
+
+def standing(gap):
+    """The wearer's left leg is the wider, and so the nearer."""
+    body = np.zeros((400, 144), np.uint8)
+    body[:20, 60:84], body[20:190, 40:104] = Body.HEAD, Body.TORSO
+    for columns, thigh, shin in (
+        (np.s_[48 - gap : 72 - gap], Body.RIGHT_THIGH, Body.RIGHT_SHIN),
+        (np.s_[72:100], Body.LEFT_THIGH, Body.LEFT_SHIN),
+    ):
+        body[190:280, columns], body[280:380, columns] = thigh, shin
+    return body
+
+
+def test_legs_are_round_and_one_is_behind_where_they_touch():
+    apart, touching = (limb_shade(standing(gap), standing(gap) > 0)[230] for gap in (12, 0))
+    assert apart[86] > apart[73] + 0.15
+    assert touching[70] < touching[74] - 0.25
+    assert not limb_shade(standing(0), standing(0) > 0)[:170].any()
+
+
+@given(st.integers(4, 12))
+def test_a_gap_between_the_legs_is_not_filled_with_skin(gap):
+    body = standing(gap)
+    everywhere, kept = np.full(body.shape, 4, np.float32), np.full_like(body, HOLE)
+    skin = as_legs(everywhere, body, kept, np.zeros(body.shape, bool)) > 0
+    assert (skin == (body > 0))[220:360, 40 - gap : 108].all()
