@@ -4,6 +4,8 @@ A snapshot's perspective shows only in how the product's widths, all the way dow
 worn ones. The flow's convolutions are slow to learn that, and a few numbers say it.
 """
 
+from collections.abc import Sequence
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -112,10 +114,9 @@ class SkirtFit(Correction):
         super().__init__(6 * _LEVELS + 23, 24)
 
     @staticmethod
-    def inputs(
-        parts: Tensor, worn: Tensor, body: Tensor, told: Tensor, own: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def inputs(labels: Sequence[Tensor], told: Tensor, own: Tensor) -> tuple[Tensor, Tensor]:
         """From whole label maps, B x 2 numbers, and each place's x and y within the worn skirt."""
+        parts, worn, body = labels
         hips = torch.isin(body, body.new_tensor((Body.TORSO, *BODY_LEGS))).float()
         flat, laid, tall = _edges((parts == Part.SKIRT).float())
         girths, hung, length = _edges((worn == Part.SKIRT).float(), hips)

@@ -152,9 +152,9 @@ class FlowNet(nn.Module):
             flows.append(start.flow(places))
         (skirts,) = (part == Part.SKIRT).nonzero(as_tuple=True)
         if len(skirts):
-            whole, numbers = (x[rows[skirts]] for x in labels), torch.cat(told[:2], 1).flatten(1)
+            whole, numbers = [x[rows[skirts]] for x in labels], torch.cat(told[:2], 1).flatten(1)
             with exact:
-                added = self.skirt(*SkirtFit.inputs(*whole, numbers[skirts], own[skirts].float()))
+                added = self.skirt(*SkirtFit.inputs(whole, numbers[skirts], own[skirts].float()))
             flows[1] = flows[1].index_add(0, skirts, added)
         sides = torch.cat([1 - 2 * mirrored, torch.ones_like(mirrored)], 1)
         return Flows(rows, part, sides * F.avg_pool2d(flows[0], 2), sides * flows[1])

@@ -115,15 +115,20 @@ def _off_a_person(
         category = category or shown_category(visible * marked)
     category = category or shown_category(visible)
     parts, seen = whole_parts(visible, body, category), seen_parts(visible, body, category) > 0
+    absent = TryOnError(
+        f"The person in the garment photo wears nothing of the category {category}; "
+        "set another category, or give a photo of the garment alone."
+    )
     if (seen & (parts > 0)).mean() < _LEAST:
-        raise TryOnError(
-            f"The person in the garment photo wears nothing of the category {category}; "
-            "set another category, or give a photo of the garment alone."
-        )
+        raise absent
     if outline is not None:
         parts, seen = nearest_known(parts, parts > 0) * marked, marked
     chances = np.dstack([blur(parts == part, 0.8) for part in Part])
-    return _garment(photo, outline, category, person.span, chances, blur(seen & (parts > 0), 0.8))
+    shown = blur(seen & (parts > 0), 0.8)
+    try:
+        return _garment(photo, outline, category, person.span, chances, shown)
+    except TryOnError as error:  # it was only a scrap, such as the hem of a dress
+        raise absent from error
 
 
 def segment_cloth(models: Models, picture: Picture, category: str | None = None) -> Garment:
