@@ -13,16 +13,15 @@ from mtvton_core.checkpoints import load_network
 from mtvton_core.densepose import decode_densepose
 from mtvton_core.geometry import Box, cut, size_of
 from mtvton_core.images import read_picture
-from mtvton_core.labels import BARE_ARMS, WORN_SLEEVES, Body, Part, Visible
-from mtvton_core.masks import among
+from mtvton_core.labels import Body, Part
 from mtvton_core.networks.parsers import SIZE, ClothSegmenterNet, PersonParserNet
 from mtvton_core.precision import autocast, fast_dtype
 from mtvton_core.tensors import to_array, to_batch
 
 from .body.draw import draw_body
 from .body.fit import Evidence, fit_bodies
-from .body.joints import joints_of
 from .body.rig import Rig
+from .body.street import street_evidence
 from .corrections import fit_skirts, fit_slants
 from .data.allowed import bits
 from .data.corpus import Corpus
@@ -37,8 +36,6 @@ from .outlines import fit_read_out, outline
 from .sheer import fit_sheer
 from .tasks.base import Setup
 from .turns import fit_turns
-
-_LIMBS = (*BARE_ARMS, *WORN_SLEEVES, Visible.PANTS, Visible.LEG_SKIN, Visible.SHOES)
 
 
 def _predictions(
@@ -122,9 +119,8 @@ def _evidence(corpus: Corpus, group: str, name: str) -> Evidence | None:
     maps = [made for g in twins if (made := corpus.label("visible", g, name)) is not None]
     if group == "studio":
         return Evidence(corpus.keypoints(name), maps) if corpus.has_keypoints(name) else None
-    parsed = corpus.label("parsed", group, name)
-    pose = np.zeros((1, 3)) if parsed is None else joints_of(parsed)
-    return Evidence({"pose": pose}, maps) if (pose[:, 2] > 0).sum() >= 6 else None
+    looks = corpus.numbers("landmarks", group, name)
+    return None if looks is None or not maps else street_evidence(looks, maps[0])
 
 
 def label_bodies(setup: Setup, groups: Sequence[str] = ("studio",), together: int = 64) -> None:
@@ -139,12 +135,7 @@ def label_bodies(setup: Setup, groups: Sequence[str] = ("studio",), together: in
         fits = fit_bodies(rig, list(people.values()))
         placed = fits.project(rig.pose(fits.shape, fits.turns)[1]).numpy()
         for ((group, name), person), vertices in zip(people.items(), placed, strict=True):
-            body = draw_body(rig, vertices, person)
-            parsed = corpus.label("parsed", group, name)
-            if group == "street" and parsed is not None:  # limbs that show are parsed more exactly
-                limbs = among(person.visible[0], _LIMBS) & (body != Body.TORSO)
-                body = np.where(limbs & (parsed != Body.TORSO), parsed, body)
-            corpus.write_label("body", group, name, body)
+            corpus.write_label("body", group, name, draw_body(rig, vertices, person))
 
 
 LABELLERS: dict[str, Callable[[Setup], None]] = {

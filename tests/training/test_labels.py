@@ -12,8 +12,8 @@ from mtvton_core.worn import whole_parts
 from tests.figures import figure, openpose, write_corpus
 from training.body.draw import draw_body
 from training.body.fit import OPENPOSE, Evidence, fit_bodies
-from training.body.joints import joints_of
 from training.body.rig import Rig
+from training.body.street import street_evidence
 from training.data.allowed import exactly, mirror_labels, mirror_sets
 from training.data.garment_hints import trouser_parts
 from training.data.ghosts import ghost
@@ -76,16 +76,36 @@ def test_the_way_along_a_sleeve_follows_the_elbow():
     assert np.isnan(along[..., 1]).all()
 
 
-def test_joints_are_read_off_a_body_map_without_the_hips():
+def landmarks(drawn):
+    marks = np.full((33, 3), (192, 80, 1), np.float32)
+    for first, side in ((0, 1), (1, -1)):
+        marks[11 + first : 21 + first : 2, :2] = [*drawn.joints[side], *drawn.joints[side][2:] * 2]
+        marks[23 + first :: 2, :2] = (192 + 32 * side, 365)
+    return marks
+
+
+@pytest.mark.parametrize("hand_seen", [True, False])
+def test_a_forearm_across_the_trunk_is_a_sleeve_if_its_hand_is_seen(hand_seen):
     drawn = figure(2)
-    pose, real = joints_of(drawn.body), openpose(drawn)["pose"]
-    found = [
-        OPENPOSE.index(f"{side}_{joint}")
-        for side in ("left", "right")
-        for joint in ("shoulder", "elbow", "wrist")
-    ]
-    assert np.abs(pose[found, :2] - real[found, :2]).max() < 16
-    assert pose[OPENPOSE.index("left_hip"), 2] == 0
+    marks, visible = landmarks(drawn), drawn.visible.copy()
+    marks[[15, 17, 19], :2] = (190, 272), (165, 272), (165, 272)
+    if hand_seen:
+        visible[260:285, 160:190] = Visible.TRUNK_SKIN
+    evidence = street_evidence(np.stack([marks, marks]), visible)
+    seen = evidence.visible[0][272, [170, 215]].tolist()
+    assert seen == ([Visible.LEFT_ARM, Visible.LEFT_SLEEVE] if hand_seen else [Visible.INNER] * 2)
+    elbow = evidence.keypoints["pose"][OPENPOSE.index("right_elbow")]
+    assert tuple(elbow[:2]) == drawn.joints[-1][1]
+
+
+def test_landmarks_are_trusted_as_far_as_the_mirror_image_agrees():
+    drawn = figure(2)
+    marks, other = landmarks(drawn), landmarks(drawn)
+    other[15, 0] += 90
+    trust = street_evidence(np.stack([marks, other]), drawn.visible).keypoints["pose"][:, 2]
+    assert trust[OPENPOSE.index("left_wrist")] < 0.15 < trust[OPENPOSE.index("right_wrist")]
+    for wrong in (marks + np.nan, marks + np.array([60, 0, 0])):
+        assert street_evidence(np.stack([marks, wrong]), drawn.visible) is None
 
 
 @given(st.integers(50, 70), st.integers(0, 40))

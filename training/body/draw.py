@@ -3,16 +3,11 @@
 import cv2
 import numpy as np
 
-from mtvton_core.labels import ARMS, Body, Visible
+from mtvton_core.labels import ARMS, LEGS, Body, Visible
 from mtvton_core.masks import among, grow, nearest_known
 
 from .fit import Evidence
 from .rig import Rig
-
-_BACK_TO_FRONT = (
-    Body.LEFT_FOOT, Body.RIGHT_FOOT, Body.LEFT_SHIN, Body.RIGHT_SHIN, Body.TORSO,
-    Body.LEFT_THIGH, Body.RIGHT_THIGH,
-)  # fmt: skip
 
 
 def _shadow(rig: Rig, vertices: np.ndarray, part: Body, shape: tuple[int, ...]) -> np.ndarray:
@@ -37,9 +32,11 @@ def draw_body(rig: Rig, vertices: np.ndarray, person: Evidence) -> np.ndarray:
     photo = person.visible[0]
     shadows = {part: _shadow(rig, vertices, part, photo.shape) for part in Body if part}
     body = np.zeros_like(photo)
-    for part in _BACK_TO_FRONT:
+    far, near = sorted(LEGS, key=lambda leg: vertices[rig.parts == leg.body[2], 1].mean())
+    lower = (Body.TORSO, *far.body[::-1], *near.body[::-1])  # the nearer foot is the lower
+    for part in lower:
         body[shadows[part]] = part
-    _claim(body, photo == Visible.LEG_SKIN, body.copy(), _BACK_TO_FRONT)
+    _claim(body, photo == Visible.LEG_SKIN, body.copy(), lower)
     body[photo == Visible.TRUNK_SKIN] = Body.TORSO
     body[shadows[Body.HEAD] & (photo != Visible.TRUNK_SKIN)] = Body.HEAD
     for arm, sleeve, _, (upper, fore, hand) in ARMS:

@@ -6,6 +6,7 @@ import numpy as np
 
 from mtvton_core.geometry import Box, size_of
 from mtvton_core.labels import (
+    ARMS,
     BODY_ARMS,
     BODY_FEET,
     BODY_HANDS,
@@ -72,6 +73,18 @@ def _studio(corpus: Corpus, group: str, name: str) -> View | None:
     return View(name, corpus.photo(group, name), {Visible: visible, Body: body}, weight)
 
 
+def _with_limbs(visible: np.ndarray, body: np.ndarray) -> np.ndarray:
+    """Cloth and skin on a fitted arm are that arm's, and skin on a leg is the leg's."""
+    top, skin = only(visible, *WORN_TOP), only(visible, *SKIN)
+    visible = np.where(
+        skin & among(body, (*BODY_LEGS, *BODY_FEET)), bits(Visible.LEG_SKIN), visible
+    )
+    for arm in ARMS:
+        visible[top & grow(among(body, arm.body[1:]), -1)] = bits(arm.sleeved)
+        visible[skin & among(body, arm.body[1:])] = bits(arm.bare)
+    return visible.astype(np.uint16)
+
+
 def _street(corpus: Corpus, name: str) -> View:
     visible = corpus.published_visible("street", name)
     assert visible is not None
@@ -90,8 +103,10 @@ def _street(corpus: Corpus, name: str) -> View:
         visible[skin & (down > 0.66)] = bits(Visible.LEG_SKIN)
         visible[skin & (down < 0.44)] &= ANY ^ bits(Visible.LEG_SKIN)
     fitted = corpus.label("body", "street", name)
+    if fitted is not None:
+        visible = _with_limbs(visible, fitted)
     maps = {Visible: visible, Body: _body_hints(visible) if fitted is None else exactly(fitted)}
-    return View(name, corpus.photo("street", name), maps)
+    return View(name, corpus.photo("street", name), maps, 1.5)
 
 
 def _varied(view: View, scenery: np.ndarray | None, rng: np.random.Generator) -> View:
@@ -164,8 +179,7 @@ def person_views(corpus: Corpus, figures: Sequence[Rendered]) -> Iterator[View]:
     for name in backdrops.streets:
         rng, view = seeded("street", name), _street(corpus, name)
         yield view.framed()
-        if rng.random() >= 0.5:
-            yield _upper(view, rng)
+        yield _upper(view, rng)
         yield from _unusual(view, backdrops, rng)
     for figure in figures[:_RENDERED]:
         rng, (photo, visible, body) = seeded(figure.name), figure.read("photo", "visible", "body")
