@@ -58,7 +58,10 @@ def compare(server, rounds):
                 ),
             }
         )
-    medians = {name: statistics.median(row[name] for row in times[1:]) for name in times[0]}
+    return {name: statistics.median(row[name] for row in times[1:]) for name in times[0]}
+
+
+def report(medians):
     print("| Files in, file out, 768 x 1024 | Seconds | Against the API |\n|---|---|---|")
     for name, seconds in medians.items():
         print(f"| {name} | {seconds:.2f} | {seconds / medians['API']:.2f} |")
@@ -83,7 +86,7 @@ def main():
     with tempfile.TemporaryDirectory() as base, serving(Path(base)) as server:
         (seconds,) = re.findall(rf"([\d.]+) seconds: .*{PACK}", server.log)
         print(f"The pack adds {seconds} s to ComfyUI's start, by its log.\n")
-        compare(server, args.rounds)
+        report(compare(server, args.rounds))
         endure(server, args.runs)
 
 

@@ -3,7 +3,8 @@
     python -m tests.benchmarks.pipeline [--person PHOTO --garment PHOTO]
 
 A yardstick is one float32 pass of DINOv2-S at 336 x 448 on the CPU. Inputs are JPEG files, so
-decoding counts, and results are written as JPEG files.
+decoding counts, and results are written as JPEG files. ComfyUI's row is on the bundled example as
+PNG files, against the API on the same.
 """
 
 import argparse
@@ -35,6 +36,8 @@ from mtvton_core.stages.logo_refiner import refine_logos
 from mtvton_core.stages.person_parser import parse_person
 from mtvton_core.stages.seg_warper import warp_segments
 from mtvton_core.stages.superimpose import superimpose
+from tests.benchmarks.comfyui import compare
+from tests.comfyui.server import serving
 
 USUAL, HUGE = (768, 1024), (4240, 5656)
 SIZES = [(384, 512), USUAL, (1536, 2048), HUGE]
@@ -95,7 +98,7 @@ def peak_gigabytes(person, garment, out):
     )
 
 
-def gpu_figure(person, garment):
+def gpu_figure(person, garment, jobs, folder):
     if not torch.cuda.is_available():
         return "not measured"
     models, photo, product = (
@@ -106,8 +109,9 @@ def gpu_figure(person, garment):
     pair = seconds(
         lambda: dress(models, parse_person(models, photo), segment_cloth(models, product)), 20
     )
-    memory = torch.cuda.max_memory_allocated() / 1e9
-    return f"{1e3 * pair:.0f} ms, {memory:.2f} GB on {torch.cuda.get_device_name()}"
+    memory, name = torch.cuda.max_memory_allocated() / 1e9, torch.cuda.get_device_name()
+    rate = len(jobs) / catalogue_seconds(models, jobs, folder)
+    return f"{1e3 * pair:.0f} ms, {memory:.2f} GB, {rate:.1f} pairs a second on {name}"
 
 
 def report(sources, folder):
@@ -154,7 +158,12 @@ def report(sources, folder):
     ):
         ratios = f"{taken / yardstick:.2f} | {taken / pair:.0%}"
         print(f"| {case} | {1e3 * taken:.0f} ms | {ratios} | {target} |")
-    print(f"| One pair on a GPU | {gpu_figure(person, garment)} | | | 15 ms, 1 GB on an H100 |\n")
+    with tempfile.TemporaryDirectory() as base, serving(Path(base)) as server:
+        graphs = compare(server, 7)
+    graph = graphs["Quick start"]
+    print(f"| Through ComfyUI | {1e3 * graph:.0f} ms | | {graph / graphs['API']:.0%} | 115% |")
+    gpu = gpu_figure(person, garment, square, folder)
+    print(f"| On a GPU | {gpu} | | | 15 ms, 1 GB, 200 pairs a second on an H100 |\n")
     columns = [stage_times(models, files["person", s], files["garment", s], out) for s in SIZES]
     print("| Stage, in ms, with both photos at |", " | ".join(f"{w} x {h}" for w, h in SIZES), "|")
     print("|---" * (len(SIZES) + 1) + "|")
