@@ -9,6 +9,8 @@ from .tensors import to_pixels
 
 _GRAIN = 30
 """Any stronger detail is a thing, which must not appear twice."""
+_PLAIN = 9
+"""Cloth with stronger detail has a print."""
 
 
 class Continuation:
@@ -94,6 +96,20 @@ class Fabric(Continuation):
         if half > 5 and min(patch.shape[:2]) > 1:
             broad = cv2.blur(patch, (2 * round(4 * pixel) + 1,) * 2)
             self.grain = cv2.subtract(patch, broad, dtype=cv2.CV_16S)
+            if np.quantile(np.abs(small - blur(small, 3))[room > 3], 0.8) < _PLAIN:
+                self._run_upwards(small, room > 3, known)
+
+    def _run_upwards(self, small: np.ndarray, core: np.ndarray, known: np.ndarray) -> None:
+        """Plain cloth's seams and folds run on. Mirrored, they would make a face of blotches."""
+        weight = core[..., None].astype(np.float32)
+        colours, weight = (
+            cv2.GaussianBlur(x, (0, 0), 0.8, sigmaY=5)
+            for x in (small * weight, weight.repeat(3, 2))
+        )
+        streaks = blur(nearest_known(colours / (weight + 1e-9), core), 0.6)
+        away = distance_to(known)
+        self.smooth = mix(self.smooth, to_pixels(streaks / 255), 0.8 * ramp(away, 60, 0))
+        self.usable *= ramp(away, 7, 2)
 
     def over(self, tile: Box) -> np.ndarray:
         colours = super().over(tile)

@@ -117,6 +117,7 @@ def _stretch(warp: Warp, part: Part) -> np.ndarray:
         (layout.parts == part).astype(np.float32), size_of(flow), interpolation=cv2.INTER_AREA
     )
     slope = np.hypot(*np.gradient(flow, axis=(0, 1))) * len(flow) / layout.frame.height
+    slope = np.minimum(slope, 3 * np.median(slope[worn >= worn.max()], 0))  # a fold is a jump
     frame = layout.garment.frame
     return np.average(slope, (0, 1), worn + 1e-9) * (frame.width / 2, frame.height / 2)
 
@@ -186,7 +187,7 @@ def drape(warp: Warp) -> Drape:
         in_frame = flow * np.array(SIZE, np.float32) / 2 - 0.5
         needed = must - 40 * cv2.remap(opening, in_frame, None, cv2.INTER_LINEAR)
         stray = cv2.remap(_next_door(garment.parts, part), in_frame, None, cv2.INTER_LINEAR)
-        limit = may + stray * (must - may)
+        limit = may + np.maximum(stray, 0.75 * (part in warp.folded)) * (must - may)
         places = (flow * scale + origin).astype(np.float32)
         # A part runs on a little under the next that it touches, so that no seam opens.
         beneath = part in (*TRUNK_PARTS, Part.LEFT_LEG)

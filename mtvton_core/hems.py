@@ -8,15 +8,15 @@ from .geometry import Box
 from .labels import ARMS, BODY_FEET, SLEEVE_PARTS, Body, Part
 from .masks import among, blur, distance_to, grow, hull
 
-_OVERLAP, _LET_DOWN, _TUCK_UP = 0.01, 0.13, 0.3
+_OVERLAP, _LET_DOWN, _TUCK_UP = 0.01, 0.1, 0.3
 """Heights are fractions of the frame, which is about 90 cm tall."""
 _RAISE, _SHOWING = 0.09, 0.04
 """Fractions of the frame for trousers and skirts, which is about 130 cm tall."""
 _ELBOW = 0.55
 """Of the way from shoulder to wrist."""
 _HANGING_SQUASH = 1.04
-_CROPPED, _WAISTBAND = 0.655, 0.8
-"""Shares of the way from neck to crotch. A top that ends above the first is meant to bare the
+_CROPPED, _WAISTBAND = 0.685, 0.8
+"""Shares of the way from neck to crotch. Most real tops that would end above the first bare the
 midriff; trousers seen above the second are showing their waistband."""
 
 
@@ -57,9 +57,10 @@ def choose_hem(
 
     `usual` is the network's guess, which lies between tucked and hanging. A person whose waistband
     shows keeps it showing, unless the garment is of a cut that is worn well below it. A hem that
-    falls a little short of the trousers is let down to meet them, unless it is clearly cropped.
+    falls a little short of the trousers is let down to meet them, unless it is clearly cropped;
+    one that falls far short keeps the product's length.
     """
-    cropped = max(usual, hanging) < torso.y + _CROPPED * torso.height
+    cropped = (usual + hanging) / 2 < torso.y + _CROPPED * torso.height
     if cropped and (waist is None or usual < waist - 2 * _OVERLAP):
         return usual, False
     hanging = max(usual, hanging if style == "loose" else (hanging + usual) / 2)
@@ -70,7 +71,8 @@ def choose_hem(
     wanted = style == "tucked" or (style == "auto" and usual < waist + reach)
     if wanted and hanging > waist:
         return waist, True
-    return max(hanging, min(waist + _OVERLAP, hanging + _LET_DOWN)), False
+    gap = max(waist + _OVERLAP - hanging, 0)
+    return hanging + float(np.interp(gap, (0, _LET_DOWN, 2 * _LET_DOWN), (0, _LET_DOWN, 0))), False
 
 
 def choose_waist(usual: float, old: float | None, style: str) -> tuple[float, bool]:

@@ -26,6 +26,11 @@ def brightness_of(garment: Garment) -> float:
     return float(np.mean(cv2.mean(garment.cloth, (garment.parts > 0).view(np.uint8))[:3]) / 255)
 
 
+def contact_depth(garment: Garment) -> float:
+    """How deep the shade is beside whatever touches the cloth."""
+    return 0.5 / max(fold_contrast(brightness_of(garment)), 1.4)
+
+
 def _slopes(light: np.ndarray, where: np.ndarray) -> np.ndarray:
     """Along x and y, from -1 to 1, of the plane that fits best. A print counts for little."""
     rows, columns = np.nonzero(where)

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from .anatomy import whole_torso
-from .geometry import Box
-from .labels import ARMS, BODY_LEGS, LEGS, SKIN, Leg, Visible
-from .masks import among, blur, depth_in, distance_to, grow, nearest_known, ramp
+from .geometry import Box, pixel_places, size_of
+from .labels import ARMS, BODY_FEET, BODY_LEGS, LEGS, SKIN, Leg, Visible
+from .masks import among, blur, depth_in, distance_to, grow, main_pieces, nearest_known, ramp
 from .networks.rebuilder import HOLE
 
 
@@ -45,6 +45,24 @@ def limb_shade(body: np.ndarray, bare: np.ndarray) -> np.ndarray:
             behind = ramp(depth, 0.5, -0.7) * np.exp(np.minimum(depth, 0) / (0.018 * size))
             shade -= 0.55 * behind * ramp(blur(grow(far, 2), 1.5), 0.2, 0.8)
     return shade
+
+
+def plain_shoes(body: np.ndarray, bare: np.ndarray) -> np.ndarray:
+    """From 0 to 1: flat shoes for feet that a hem hid wholly, since painted toes would not pass."""
+    shoes, (columns, rows) = (
+        np.zeros(body.shape, np.float32),
+        cv2.split(pixel_places(size_of(body))),
+    )
+    feet = among(body, BODY_FEET)
+    for leg in LEGS:
+        foot = main_pieces(body == leg.body[2])
+        if foot.sum() > 30 and bare[foot].mean() > 0.7:
+            box = Box.whole(foot).around(foot)
+            across = ((columns - columns[foot].mean()) / (box.width / 2)).clip(-1, 1)
+            vamp = box.y + box.height * (0.58 - 0.45 * across**2)
+            own = grow(foot, 9) & nearest_known(body == leg.body[2], feet)
+            shoes = np.maximum(shoes, ramp(rows - vamp, -0.7, 0.7) * own)
+    return shoes.astype(np.float32)
 
 
 def as_legs(edge: np.ndarray, body: np.ndarray, kept: np.ndarray, clad: np.ndarray) -> np.ndarray:

@@ -5,15 +5,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from .anatomy import whole_torso
-from .geometry import Box, cut, size_of
-from .labels import ARMS, WORN_BOTTOM, WORN_TOP, Arm, Body, Visible
+from .geometry import cut, size_of
+from .labels import WORN_BOTTOM, WORN_TOP, Body, Visible
 from .masks import among, blur, distance_to, grow, hull, main_pieces, ramp
 from .records import Person
 
 _WISPS = 36
 """How far into the hair, in the maps' pixels, the top may show between strands."""
-_HALF_HEARTED, _SPECK = 0.2, 0.004
+_HALF_HEARTED = 0.2
 
 
 def one_person(body: np.ndarray, seen: np.ndarray, holding: np.ndarray | None) -> np.ndarray:
@@ -90,50 +89,3 @@ def unmix(person: Person) -> Person:
         )
         move(like * ramp(from_hem, 10, 7), Visible.SHOES, Visible.PANTS)
     return replace(person, chances=chances)
-
-
-def _behind_the_back(person: Person, body: np.ndarray, arm: Arm, reach: float) -> np.ndarray:
-    """What loose clothes hide of a forearm that has no hand and points at the trunk."""
-    upper, fore, hand = (body == part for part in arm.body)
-    link = np.zeros_like(body)
-    if hand.any() or not upper.any() or not fore.any():
-        return link > 0
-    points, along = np.argwhere(fore)[:, ::-1], distance_to(upper)[fore]
-    elbow, end = (
-        points[x].mean(0) for x in (along <= along.mean(), along >= np.quantile(along, 0.7))
-    )
-    ahead = end + reach * (end - elbow) / (np.linalg.norm(end - elbow) + 1e-6)
-    width = max(int(1.7 * distance_to(~fore).max()), 1)
-    cv2.line(link, end.astype(int).tolist(), ahead.astype(int).tolist(), 1, width)
-    arrives = (body[link > 0] == Body.TORSO).any()
-    return (link > 0) & (body == Body.BACKGROUND) & among(person.visible, WORN_TOP) & arrives
-
-
-def mend_arms(person: Person) -> Person:
-    """A wide sleeve can hide a forearm from the parser; it runs from the elbow to the hand.
-
-    A speck of hand is the end of a forearm that goes behind the back.
-    """
-    body = person.body.copy()
-    size = whole_torso(body, Box.whole(body)).height
-    for arm in ARMS:
-        upper, fore, hand = arm.body
-        if (body == hand).sum() < _SPECK * size**2 and (
-            grow(body == hand, 1) & (body == fore)
-        ).any():
-            body[body == hand] = fore
-        body[_behind_the_back(person, body, arm, 0.26 * size)] = fore
-        limb = among(body, arm.body)
-        near = main_pieces(limb, holding=body == upper)
-        far = main_pieces(limb & ~near, holding=body == hand)
-        if not near.any() or not far.any():
-            continue
-        width = int(1.5 * np.quantile(distance_to(~near)[near], 0.95))
-        ends = [
-            cv2.minMaxLoc(distance_to(other), own.view(np.uint8))[2]
-            for own, other in ((near, far), (far, near))
-        ]
-        link = cv2.line(np.zeros_like(body), *ends, 1, max(width, 1)) > 0
-        if among(person.visible, (arm.sleeved, arm.bare))[link].mean() > 0.6:
-            body[link & ~limb] = fore
-    return replace(person, body=body)

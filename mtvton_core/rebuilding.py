@@ -13,7 +13,6 @@ from .labels import (
     BODY_HANDS,
     BODY_LEGS,
     LEG_PARTS,
-    SKIN,
     SLEEVE_PARTS,
     WORN_BOTTOM,
     Body,
@@ -21,37 +20,26 @@ from .labels import (
     Visible,
 )
 from .layering import REMNANT, UNCHANGED
-from .limbs import as_legs, limb_shade
+from .limbs import as_legs
 from .masks import (
     among,
     blur,
-    distance_to,
     grow,
     main_pieces,
     mix,
     ramp,
-    spread,
 )
 from .models import Models
 from .networks.rebuilder import HOLE, Beneath
+from .painting import finished_scene, paint_skin
 from .records import Person
 from .tensors import to_array, to_pixels
+from .waistband import below_waistband, on_the_hips, seam_shade
 
 _GRAIN = 1.3
-_WARM = np.array([0.85, 1.04, 1.11], np.float32)
-"""Shade on skin is warm, since red light travels furthest under it."""
 _VEILED = np.array([0.02, 0.11, 0.16], np.float32)
-"""So is the shade under lace."""
+"""The shade under lace is warm."""
 _LOWER = (Part.HIP, *LEG_PARTS, Part.SKIRT)
-
-
-def _skin(photo: np.ndarray, kept: np.ndarray, painted: np.ndarray) -> np.ndarray:
-    """The network's skin, tinted so that it joins the real skin without a seam."""
-    rim = grow(among(kept, SKIN) & (kept != Visible.FACE), -1) & grow(kept == HOLE, 4)
-    if not rim.any():
-        return painted
-    fading = np.exp(-distance_to(rim) / 12)[..., None]
-    return painted + spread(np.clip(photo - painted, -30, 30), rim) * fading
 
 
 def _keep_to_body(
@@ -74,6 +62,19 @@ def _keep_to_body(
     clad = cv2.resize(blur(clad & (level > 0.82) & (level < hem), 1), size_of(logits))
     lead = logits[..., Beneath.SKIN] - logits[..., Beneath.BOTTOM]
     logits[..., Beneath.BOTTOM] += clad * np.maximum(lead + 6, 0)
+
+
+def _end_trousers(
+    logits: np.ndarray, below: np.ndarray, body: np.ndarray, trousers: np.ndarray
+) -> None:
+    """At the waistband, in place. The network, which cannot know its level, gives a wavy one."""
+    above_hem = np.arange(len(body))[:, None] <= np.nonzero(trousers)[0].max()
+    sure, side = (
+        cv2.resize(x, size_of(logits))[..., None] for x in (on_the_hips(body) * above_hem, below)
+    )
+    pair = logits[..., [Beneath.SKIN, Beneath.BOTTOM]]
+    parted = pair.max(2, keepdims=True) - (np.dstack([side, -side]) * 8).clip(0, 12)
+    logits[..., [Beneath.SKIN, Beneath.BOTTOM]] = pair + sure * (parted - pair)
 
 
 def _beside_sleeves(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
@@ -130,9 +131,14 @@ class Rebuilding(Clearing):
         super().__init__(person, kept == HOLE, frame)
         photo, size = self._small, size_of(kept)
         body, trousers = person.framed(person.body, frame, size), among(kept, WORN_BOTTOM)
-        outputs = models.run(models.rebuilder, photo, kept, body, worn)
-        logits, front, painted = (to_array(output[0]) for output in outputs)
-        _keep_to_body(logits, front, body, trousers & ~among(worn, _LOWER).any())
+        *maps, rough, tone = models.run(models.rebuilder, photo, kept, body, worn)
+        logits, front = (to_array(output[0]) for output in maps)
+        showing = trousers & ~among(worn, _LOWER).any()
+        _keep_to_body(logits, front, body, showing)
+        below = below_waistband(body, showing, worn)
+        self._seams = None if below is None else seam_shade(below)
+        if below is not None:
+            _end_trousers(logits, below, body, showing)
         logits[..., Beneath.SKIN] -= 12 * blur(_beside_sleeves(body, worn)[::2, ::2], 0.7)
         logits = cv2.resize(blur(logits, 1.2), size, interpolation=cv2.INTER_CUBIC)
         background, skin, bottom = cv2.split(logits)
@@ -147,10 +153,10 @@ class Rebuilding(Clearing):
         self.beneath = np.where(kept == HOLE, labels, UNCHANGED).astype(np.uint8)
         self.beneath[kept == Visible.SKIRT] = REMNANT
         covered = (worn > 0) & (margins[2] < 0)
-        shade = limb_shade(body, (self.beneath == Beneath.SKIN) & ~covered)
-        painted = painted * np.exp(shade[..., None] * _WARM)
+        scene = finished_scene(kept, self.beneath, worn, margins[2] >= 0)
+        painted = paint_skin(models, rough, tone, scene, body)
         under_lace = 1 - _VEILED * blur(grow(covered, -2), 1)[..., None]
-        self._skin = to_pixels(_skin(photo, kept, 255 * painted) / 255 * under_lace)
+        self._skin = to_pixels(painted * under_lace)
         self._trousers = Fabric(person.photo, frame, photo, grow(main_pieces(trousers, 0.05), -1))
 
     def _paint(self, tile: Box) -> tuple[np.ndarray, np.ndarray | float]:
@@ -159,7 +165,10 @@ class Rebuilding(Clearing):
         skin, bottom, front = (ramp(full(edge), -soft, soft) for edge in self._edges)
         colours = self._backdrop.over(tile)
         if bottom.any():
-            colours = mix(colours, self._trousers.over(tile), bottom)
+            cloth = self._trousers.over(tile)
+            if self._seams is not None:
+                cloth = mix(cloth, np.zeros_like(cloth), full(self._seams))
+            colours = mix(colours, cloth, bottom)
         if skin.any():
             grain = _grain()[: skin.shape[0], : skin.shape[1]]
             colours = mix(colours, cv2.add(full(self._skin), grain, dtype=cv2.CV_8U), skin)

@@ -11,7 +11,17 @@ import numpy as np
 from PIL import Image
 
 from .geometry import Box, Size, cut
-from .labels import Part
+from .labels import Part, Visible
+
+
+@dataclass(frozen=True)
+class Underlayer:
+    """Trousers or a skirt that were put on, whole even where a top hides them. It covers `box`."""
+
+    label: Visible
+    box: Box
+    colours: np.ndarray
+    alpha: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,7 @@ class Person:
     turn: float = 0.0
     """How far the middle of the chest lies to the right of the middle of the trunk's outline, as a
     share of half its width."""
+    underlayer: Underlayer | None = None
 
     @cached_property
     def visible(self) -> np.ndarray:
@@ -88,6 +99,8 @@ class Warp:
     shading: np.ndarray
     """H x W x 3: the log of the gain that turned the flowed product into `generated`."""
     generated: np.ndarray
+    folded: tuple[Part, ...] = ()
+    """The sleeves on folded arms. Their flows keep inside the product, and give no outline."""
 
 
 @dataclass(frozen=True)

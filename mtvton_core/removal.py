@@ -27,7 +27,9 @@ from .records import Layout, Person
 
 _TIGHT_MARGIN, _MARGIN = 1.8, 4.2
 """In the frame's pixels: the old garment's fringe, and that with its shadow and its JPEG halo."""
+_CUFF_SHADE = 7
 _LIKELY, _FLARE = 0.15, 0.5
+_GLIMPSE = 0.1
 _TAIL = 0.3
 """Of the trunk's area."""
 
@@ -62,8 +64,10 @@ def _old_top(layout: Layout) -> np.ndarray:
     # Low down, where a skirt may pass for the top, leaving a fringe is the lesser fault.
     top = person.chance(WORN_TOP) > _LIKELY
     top &= grow(top & (person.chance(WORN_BOTTOM) * low < 0.04), 3)
-    if dress > bottom or (bottom < 0.3 * torso and not (bottom and _is_tail(person, low, trunk))):
-        jacket = [Visible.OUTER] if dress > 0.4 * torso else []  # over a dress it comes off whole
+    alone = bottom < 0.3 * torso and not (bottom and _is_tail(person, low, trunk))
+    if person.underlayer is None and (dress > bottom or alone):
+        # A coat comes off whole if enough is seen of what is under it.
+        jacket = [Visible.OUTER] if dress + bottom > _GLIMPSE * torso else []
         top &= ~low | grow(among(person.visible, (*WORN_SLEEVES, *jacket)), 2)
     upper = trunk | among(person.body, BODY_ARMS)
     return top & main_pieces(grow(top, 2), 0.001, holding=top & upper)
@@ -135,6 +139,8 @@ def kept_labels(layout: Layout, gone: np.ndarray, frame: Box, worn: np.ndarray) 
         visible[among(visible, WORN_TOP) & ~old] = Visible.SKIRT
     ends = among(body, (*BODY_HANDS, *BODY_FEET))
     hole = distance_to(old) < np.where(among(visible, WORN_BOTTOM) | ends, _TIGHT_MARGIN, _MARGIN)
+    cuffs = distance_to(old & among(visible, WORN_SLEEVES)) < _CUFF_SHADE
+    hole |= cuffs & among(visible, BARE_ARMS) & ~grow(ends, 3)
     for skin, parts in ((BARE_ARMS, SLEEVE_PARTS), ([Visible.LEG_SKIN], LEG_PARTS)):
         # Slivers of a bare limb that the new cloth fails to cover.
         limbs, cloth = among(visible, skin), among(worn, parts)

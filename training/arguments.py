@@ -16,6 +16,7 @@ from .loop import SAVE_SECONDS
 from .presets import PRESETS
 from .tasks import TASKS
 from .tasks.gfla_cloth_warper import RECIPES
+from .tasks.superimpose import PARTS
 
 Parser = argparse.ArgumentParser
 
@@ -65,7 +66,7 @@ def _train(command: Parser) -> None:
         length.add_argument(
             option, type=kind, default=math.inf, help="in all, counting earlier parts of the run"
         )
-    add("--preset", choices=RECIPES, default="default", help="the loss weights")
+    add("--preset", choices=[*RECIPES, *PARTS], default="default", help="the loss weights")
     add("--no-labelling", action="store_true", help="use only the labels that exist")
     _run_settings(command)
 

@@ -49,6 +49,16 @@ class Discriminator(nn.Sequential):
         super().__init__(*layers, nn.Conv2d(widths[-1], 1, 3, padding=1))
 
 
+class FineDiscriminator(nn.Sequential):
+    """It scores every cell of a small map, of which strides would leave too few."""
+
+    def __init__(self, inputs: int, width: int = 96) -> None:
+        layers: list[nn.Module] = []
+        for channels, kernel in ((inputs, 1), (width, 3), (width, 3)):
+            layers += [nn.Conv2d(channels, width, kernel, padding="same"), nn.LeakyReLU(0.2, True)]
+        super().__init__(*layers, nn.Conv2d(width, 1, 1))
+
+
 def weighted_mean(values: Tensor, weight: Tensor) -> Tensor:
     return (values * weight).sum() / weight.expand_as(values).sum().clamp(min=1e-6)
 

@@ -46,7 +46,7 @@ PRESETS: dict[str, list[Train | Make]] = {
         Train("person-parser", 29),
         _label("people"),
         _label("street-bodies"),
-        Train("person-parser", 22),
+        Train("person-parser", 58),
         _label("people"),
         _label("outlines"),
         Train("cloth-segmenter", 11),
@@ -63,7 +63,8 @@ PRESETS: dict[str, list[Train | Make]] = {
         _label("skirts"),
         Train("gfla-cloth-warper", 145, "shading"),
         _label("sheer"),
-        Train("superimpose", 81),
+        Train("superimpose", 81, "outline"),
+        Train("superimpose", 55, "skin"),
     ],
     # The paper's three networks, with its losses. It gives no lengths, so these follow ours.
     "paper": [

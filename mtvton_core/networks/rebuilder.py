@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from ..labels import SKIN, Body, Part, Visible
 from ..tensors import shares, unit
 from .blocks import Decoder, Encoder, Network, join, pixel_centres, smooth_shuffle, zero_conv
-from .gfla import light_of, lit
+from .gfla import light_of
+from .painter import Painter
 
 HOLE = len(Visible)
 """In a map of what is kept of the photo, the label of what is not."""
@@ -37,8 +38,13 @@ class RebuilderNet(Network):
 
     name = "superimpose"
 
-    def __init__(self, widths: Sequence[int] = (32, 48, 80, 128)) -> None:
-        super().__init__(widths=list(widths))
+    def __init__(
+        self,
+        widths: Sequence[int] = (32, 48, 80, 128),
+        painter_widths: Sequence[int] = (48, 64, 96),
+    ) -> None:
+        super().__init__(widths=list(widths), painter_widths=list(painter_widths))
+        self.painter = Painter(painter_widths)
         self.encoder = Encoder(HOLE + 1 + len(Body) + len(Part) + 12 + 2, widths)
         self.decoder = Decoder(widths)
         self.layout = nn.Conv2d(widths[0], len(Beneath) + 1, 3, padding=1)
@@ -46,12 +52,17 @@ class RebuilderNet(Network):
 
     def forward(
         self, photo: Tensor, kept: Tensor, body: Tensor, worn: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Logits of `Beneath` and of an arm in front of the garment, at half size; skin colours."""
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Logits of `Beneath` and of an arm in front of the garment, at half size.
+
+        Then, for the `painter`: the skin's light, real or roughly painted, and the tone that it is
+        relative to.
+        """
         photo, skin = unit(photo), torch.isin(kept, kept.new_tensor(SKIN))[:, None]
         tone = skin_tone(photo, skin)
-        relative = F.pixel_unshuffle(3 * (light_of(photo) - light_of(tone)) * skin, 2)
+        light = light_of(photo) - light_of(tone)
+        relative = F.pixel_unshuffle(3 * light * skin, 2)
         maps = shares(kept, HOLE + 1, 2), shares(body, len(Body), 2), shares(worn, len(Part), 2)
         x = self.decoder(self.encoder(join(*maps, relative, pixel_centres(relative))))
         beneath, front = self.layout(x).float().split([len(Beneath), 1], 1)
-        return beneath, front, lit(tone, 0.25 * smooth_shuffle(self.colour(x)))
+        return beneath, front, torch.where(skin, light, 0.25 * smooth_shuffle(self.colour(x))), tone

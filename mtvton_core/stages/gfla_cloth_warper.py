@@ -5,28 +5,26 @@ import numpy as np
 import torch
 
 from ..anatomy import heights
+from ..folded_arms import folded_flow
 from ..framing import SIZE
 from ..labels import (
+    ARMS,
     BODY_ARMS,
     BODY_HANDS,
     BOTTOMS,
     LEG_PARTS,
     SLEEVE_PARTS,
     WORN_BOTTOM,
-    WORN_SLEEVES,
-    WORN_TOP,
     Part,
     Visible,
 )
-from ..lighting import brightness_of, fold_contrast, relit, room_light
+from ..lighting import contact_depth, relit, room_light
 from ..masks import among, blur, grow, mix, nearest_known, ramp
 from ..models import Models
 from ..networks.flow import merge, sample
 from ..networks.gfla import lit
 from ..records import Layout, Warp
 from ..tensors import to_array, to_batch, to_pixels, unit
-
-_CONTACT = 0.5
 
 
 def _creases(parts: np.ndarray, flows: dict[Part, np.ndarray]) -> np.ndarray:
@@ -55,13 +53,10 @@ def _contact_shade(
     shade = 2 * blur(arms, 2) * blur(trunk, 1) * ramp(heights(layout.body, layout.frame), 0.3, 0.4)
     shade += blur(np.roll(among(visible, (Visible.HAIR, Visible.HELD)), 1, 0), 2)
     shade += _creases(parts, flows)
-    if category in BOTTOMS:
-        over = (Visible.OUTER, *WORN_SLEEVES) if layout.tucked else WORN_TOP
-        shade += 2 * blur(np.roll(among(visible, over), 1, 0), 2)
-    elif layout.tucked:
+    if layout.tucked and category not in BOTTOMS:
         shade += blur(among(visible, WORN_BOTTOM), 2.5) * trunk
     inseam = 4 * blur(parts == Part.LEFT_LEG, 1.4) * blur(parts == Part.RIGHT_LEG, 1.4)
-    depth = _CONTACT / max(fold_contrast(brightness_of(layout.garment)), 1.4)
+    depth = contact_depth(layout.garment)
     return (-depth * (np.minimum(shade, 1) + 1.5 * inseam)).astype(np.float32)
 
 
@@ -86,10 +81,14 @@ def warp_cloth(models: Models, layout: Layout) -> Warp:
     flows, shading = models.run(models.cloth_warper, product, *shape, worn, *wearer)
     by_part = dict(zip(map(Part, flows.part.tolist()), map(to_array, flows.fine), strict=True))
     by_part = _joined_at_the_hip(by_part, layout.parts)
+    straight = {a.sleeve: folded_flow(garment.parts, layout.parts, layout.body, a) for a in ARMS}
+    folded = {part: flow for part, flow in straight.items() if flow is not None}
+    by_part |= folded
     added = _contact_shade(layout, visible, by_part)
     added += relit(layout, visible, to_array(shading[0]).mean(2) + added)
     flow = merge(flows, flows.fine, worn.to(shading.device), SIZE[::-1])
     added -= to_array(flow[0]).clip(-1, 1) @ room_light(garment)
     shading = shading + torch.from_numpy(added).to(shading)
     generated = lit(sample(product.to(shading.device), flow), shading)
-    return Warp(layout, by_part, to_array(shading[0]), to_pixels(to_array(generated[0])))
+    pictures = to_array(shading[0]), to_pixels(to_array(generated[0]))
+    return Warp(layout, by_part, *pictures, folded=tuple(folded))

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ..anatomy import heights, lean
+from ..arms import mend_arms
 from ..densepose import decode_densepose
 from ..errors import TryOnError
 from ..geometry import Box, cut, size_of
@@ -16,7 +17,7 @@ from ..legs import mend_legs
 from ..masks import blur, grow, main_pieces
 from ..models import Models
 from ..networks.parsers import SIZE
-from ..person_maps import mend_arms, one_person, unmix
+from ..person_maps import one_person, unmix
 from ..records import Person
 from ..tensors import to_array
 
@@ -27,7 +28,7 @@ _UPRIGHT = "give a photo of them upright and facing the camera."
 
 
 class _Look(NamedTuple):
-    """The parser's chances over one box of the photo. The body's are a quarter of the size."""
+    """Over one box of the photo: the visible map's chances, and the body's smaller logits."""
 
     span: Box
     visible: np.ndarray
@@ -37,7 +38,7 @@ class _Look(NamedTuple):
 
 def _look(models: Models, photo: np.ndarray, span: Box) -> _Look:
     visible, body, turn = models.viewing(cut(photo, span, SIZE))(models.person_parser)
-    return _Look(span, to_array(visible.softmax(0)), to_array(body.softmax(0)), turn.item())
+    return _Look(span, to_array(visible.softmax(0)), to_array(body), turn.item())
 
 
 def _inset(wide: _Look, close: _Look) -> _Look:

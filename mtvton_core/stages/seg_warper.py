@@ -19,7 +19,16 @@ from ..hems import (
     tucked_in,
     waistline,
 )
-from ..labels import BODY_THIGHS, BOTTOMS, CATEGORIES, PARTS_OF, WORN_BOTTOM, Body, Part
+from ..labels import (
+    BODY_THIGHS,
+    BOTTOMS,
+    CATEGORIES,
+    PARTS_OF,
+    TRUNK_PARTS,
+    WORN_BOTTOM,
+    Body,
+    Part,
+)
 from ..masks import among, blur, distance_to, grow, main_pieces, nearest_known
 from ..models import Models
 from ..records import Garment, Layout, Person
@@ -50,6 +59,15 @@ class Fit:
                 raise TryOnError(f"{name} must be from -1 to 1, not {getattr(self, name)}.")
 
 
+def without_pinholes(parts: np.ndarray) -> np.ndarray:
+    """A small gap is a fault, and so is a larger one that no sleeve or trouser leg borders."""
+    count, pieces = cv2.connectedComponents((parts == Part.BACKGROUND).view(np.uint8))
+    areas = np.bincount(pieces.ravel(), minlength=count)
+    limbs = grow((parts > 0) & ~among(parts, TRUNK_PARTS), 1)
+    filled = areas < np.where(np.bincount(pieces[limbs], minlength=count), 30, 300)
+    return np.where(filled[pieces], nearest_known(parts, parts > 0), parts)
+
+
 def predict_parts(
     models: Models,
     product: np.ndarray,
@@ -64,19 +82,21 @@ def predict_parts(
     own = np.array([Part.BACKGROUND, *PARTS_OF[category]], np.uint8)
     logits = models.run(models.seg_warper, *inputs)[0, own.tolist()]
     chances = cv2.resize(to_array(logits.float().softmax(0)), SIZE)
-    cover = main_pieces(blur(chances[..., Part.BACKGROUND], 0.8) < 0.55, 0.02)
+    doubt = 0.43 if category == "inner" else 0.55  # real tops sit closer than the network's mean
+    cover = main_pieces(blur(chances[..., Part.BACKGROUND], 0.8) < doubt, 0.02)
     slits = grow(grow(cover, 2), -2)  # at the armpits
     cover |= slits & (chances[..., Part.BACKGROUND] < 0.9) & (category != "pants")
     parts = keep_to_product(own[1:][chances[..., 1:].argmax(2)] * cover, product)
     for part in own[2:]:
-        kept = main_pieces(parts == part, 0.15) & ((parts == part).sum() >= 25)
+        least = 0 if category == "pants" else 0.15  # of crossed legs, the further shows in two
+        kept = main_pieces(parts == part, least) & ((parts == part).sum() >= 25)
         parts[(parts == part) & ~kept] = own[1]
     if (parts == own[1]).mean() < 0.005:
         raise TryOnError(
             "The garment could not be placed on this person; give a photo of them upright, "
             "facing the camera, seen from the head to the hips or further."
         )
-    return parts
+    return without_pinholes(parts)
 
 
 def _eased(parts: np.ndarray, body: np.ndarray, looseness: float) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Stage 4.5: lay the garment on the photo, behind hair, hands and crossed arms."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import cv2
@@ -11,8 +12,9 @@ from ..anatomy import BUST, heights, whole_torso
 from ..errors import TryOnError
 from ..framing import SIZE
 from ..geometry import Box, Size, cut, size_of
-from ..labels import BODY_HANDS, BOTTOMS, Body, Visible
-from ..layering import REMNANT, UNCHANGED, dressed_person
+from ..labels import BODY_HANDS, BOTTOMS, WORN_SLEEVES, WORN_TOP, Body, Visible
+from ..layering import REMNANT, UNCHANGED, dressed_person, uncovered, underlayer_of
+from ..lighting import contact_depth
 from ..masks import among, blur, grow, mix, nearest_known
 from ..models import Models
 from ..networks.rebuilder import Beneath
@@ -77,6 +79,13 @@ def _contact_shadow(worn: np.ndarray, visible: np.ndarray, beneath: np.ndarray) 
     return np.maximum(_SHADOW * cast * blur(grow(~spared, -1), 0.7) - 0.01, 0)
 
 
+def _under_the_top(layout: Layout, visible: np.ndarray) -> np.ndarray:
+    """The shade that a top casts on new trousers. It is not in their cloth: the top may go."""
+    over = (Visible.OUTER, *WORN_SLEEVES) if layout.tucked else WORN_TOP
+    cast = np.minimum(2 * blur(np.roll(among(visible, over), 1, 0), 2.5), 1)
+    return cast * contact_depth(layout.garment)
+
+
 def superimpose(
     models: Models, cloth: Cloth, mode: str = "auto", protect: np.ndarray | None = None
 ) -> Result:
@@ -88,6 +97,10 @@ def superimpose(
     clearing = mode == "auto" and category == "outer"
     gone = bulges(layout) if clearing else old_clothes(layout) & (mode != "layer")
     extent = cloth.box.joined(person.span.around(grow(gone, 8))) if gone.any() else cloth.box
+    before, underlayer = person.photo, underlayer_of(cloth, protect)
+    if underlayer is person.underlayer and gone.any() and not clearing:
+        person, gone = uncovered(person, gone)
+        layout = replace(layout, person=person)
     frame, size = _working_frame(layout, extent)
     box = extent.padded(4 * frame.height / size[1]).within(size_of(person.photo))
     visible, body = (person.framed(x, frame, size) for x in (person.visible, person.body))
@@ -102,25 +115,28 @@ def superimpose(
         rebuilding = Rebuilding(models, person, kept_labels(layout, gone, frame, worn), frame, worn)
     beneath = rebuilding.beneath if rebuilding else np.full_like(worn, UNCHANGED)
     shade, crossing = _contact_shadow(worn, visible, beneath), blur(free, 0.8)
+    veil = _under_the_top(layout, visible) if category in BOTTOMS else None
     matting = in_front(
         layout, frame, box, worn, free & ((beneath >= REMNANT) | among(body, BODY_HANDS))
     )
     if protect is not None:
         protect = cut(protect, box, box.size, Box.whole(person.photo))
 
-    photo, layer = person.photo.copy(), np.zeros((*person.photo.shape[:2], 4), np.uint8)
+    photo, layer = before.copy(), np.zeros((*person.photo.shape[:2], 4), np.uint8)
     changed, rebuilt = np.zeros((2, *photo.shape[:2]), np.uint8)
     for tile in box.tiles():
-        full, original = partial(cut, target=tile, size=tile.size), person.photo[tile.slices]
+        full, original = partial(cut, target=tile, size=tile.size), before[tile.slices]
         colours, alpha = (
             full(x, source=cloth.box, nearest=True, fill=0) for x in (cloth.colours, cloth.alpha)
         )
+        if veil is not None:
+            colours = mix(colours, np.zeros_like(colours), full(veil, source=frame))
         shadow, under, painted = full(shade, source=frame), original, np.zeros_like(alpha)
         if rebuilding:
             under, painted, arms = rebuilding.over(tile)
             alpha *= 1 - arms * full(crossing, source=frame)
         touched = np.maximum(alpha, painted)
-        if not touched.any() and not shadow.any():
+        if not touched.any() and not shadow.any() and np.array_equal(under, original):
             continue
         image = mix(mix(under, np.zeros_like(under), shadow), colours, alpha)
         front, own_colours = matting.over(tile)
@@ -137,11 +153,12 @@ def superimpose(
         changed[tile.slices] = ((moved | opacity | fill) > 0) * np.uint8(255)
 
     seen = worn * (cut(layer, frame, size, nearest=True, fill=0)[..., 3] > 127)
+    dressed = dressed_person(person, category, frame, seen, beneath)
     return Result(
         image=Image.fromarray(photo),
         garment=Image.fromarray(layer),
         changed=Image.fromarray(changed),
         rebuilt=Image.fromarray(rebuilt),
         category=category,
-        person=dressed_person(layout, photo, frame, seen, beneath),
+        person=replace(dressed, photo=photo, underlayer=underlayer),
     )

@@ -7,11 +7,10 @@ import pytest
 from mtvton_core.framing import SIZE, filled_out
 from mtvton_core.geometry import Box, cut
 from mtvton_core.hems import choose_hem, is_bodysuit, sleeves_let_down
-from mtvton_core.labels import ARMS, Body, Part, Visible
+from mtvton_core.labels import ARMS, Body, Part
 from mtvton_core.occlusion import free_arms
 from mtvton_core.part_maps import without_back_collar
-from mtvton_core.person_maps import mend_arms
-from mtvton_core.records import Person
+from mtvton_core.stages.seg_warper import without_pinholes
 from tests.figures import figure
 
 
@@ -70,7 +69,21 @@ def test_a_bodysuit_is_told_by_its_gusset(end, expected):
 def test_a_crop_top_bares_the_midriff_and_a_short_one_meets_the_waistband():
     torso = Box(0, 0, 1, 0.7)
     assert choose_hem(0.39, 0.42, 0.48, torso, "auto") == (0.39, False)
-    assert choose_hem(0.52, 0.42, 0.56, torso, "auto")[0] > 0.56
+    assert choose_hem(0.52, 0.46, 0.56, torso, "auto")[0] > 0.56
+
+
+def test_a_top_that_is_far_shorter_than_the_old_one_keeps_its_length():
+    assert choose_hem(0.52, 0.52, 0.75, Box(0, 0, 1, 0.7), "auto") == (0.52, False)
+
+
+def test_pinholes_are_filled_and_the_gap_beside_an_arm_is_not():
+    whole = flat_top(40)
+    whole[98:170, 140:160] = whole[150:170, 126:140] = Part.LEFT_SLEEVE
+    whole[130:150, 126:140] = Part.LEFT_SLEEVE
+    whole[98:130, 126:133] = Part.TORSO
+    holed = whole.copy()
+    holed[110:122, 80:92] = holed[150:154, 145:149] = Part.BACKGROUND
+    assert (without_pinholes(holed) == whole).all()
 
 
 @pytest.mark.parametrize(("turn", "left", "right"), [(0, 1, 1), (0.3, 0, 1), (-0.3, 1, 0)])
@@ -79,15 +92,3 @@ def test_the_further_upper_arm_of_someone_turned_is_behind_the_top(turn, left, r
     free = free_arms(body, (body == Body.TORSO).astype(np.uint8), turn)[230:260]
     shown = [free[body[230:260] == arm.body[0]].mean() for arm in ARMS]
     assert shown == [left, right]
-
-
-def test_a_forearm_goes_on_behind_a_loose_top_until_it_meets_the_back():
-    body, visible = figure(3).body * 0, figure(3).visible * 0
-    body[150:385, 137:247], body[150:260, 300:325] = Body.TORSO, Body.LEFT_UPPER_ARM
-    body[260:282, 266:325], body[266:276, 262:266] = Body.LEFT_FOREARM, Body.LEFT_HAND
-    body[260:282, 300:325] = Body.LEFT_UPPER_ARM
-    visible[150:330, 120:264] = Visible.INNER
-    chances = np.eye(len(Visible), dtype=np.float32)[visible]
-    mended = mend_arms(Person(figure(3).photo, Box.whole(body), chances, body)).body
-    assert (mended[268:274, 247:300] == Body.LEFT_FOREARM).all()
-    assert ((mended == Body.TORSO) == (body == Body.TORSO)).all()

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtvton_core.labels import Body
-from mtvton_core.limbs import as_legs, limb_shade
+from mtvton_core.limbs import as_legs, limb_shade, plain_shoes
 from mtvton_core.networks.rebuilder import HOLE
 
 
@@ -32,3 +32,13 @@ def test_a_gap_between_the_legs_is_not_filled_with_skin(gap):
     everywhere, kept = np.full(body.shape, 4, np.float32), np.full_like(body, HOLE)
     skin = as_legs(everywhere, body, kept, np.zeros(body.shape, bool)) > 0
     assert (skin == (body > 0))[220:360, 40 - gap : 108].all()
+
+
+def test_only_a_foot_that_was_wholly_hidden_gets_a_shoe():
+    body = np.zeros((80, 120), np.uint8)
+    body[20:60, 20:40], body[20:60, 80:100] = Body.RIGHT_FOOT, Body.LEFT_FOOT
+    bare = body > 0
+    bare[40:, 80:] = False
+    shoes = plain_shoes(body, bare)
+    assert shoes[50:60, 20:40].all() and not shoes[:35, 28:32].any()
+    assert not shoes[:, 60:].any()

@@ -93,6 +93,19 @@ def test_an_open_jacket_shows_the_top_beneath_it(try_on, worn):
     assert (blue(outfit.image) & cover(outfit)).sum() < 0.01 * cover(outfit).sum()  # its lining
 
 
+def test_a_skirt_that_went_on_under_a_long_coat_is_whole_once_the_coat_is_off(try_on, worn):
+    coated = try_on(FIGURE, DRESS, category="outer")
+    skirted = try_on(coated, SKIRT)
+    outfit = try_on(skirted, TOP)
+    skirt = grow(cover(worn["skirt"]) & ~cover(outfit), -12)
+    assert cover(skirted)[skirt].mean() < 0.4
+    ours, alone = (np.array(x.image)[skirt].mean(0) for x in (outfit, worn["skirt"]))
+    assert ours == pytest.approx(alone, abs=12)
+    same = np.array(outfit.changed) == 0
+    assert (np.array(outfit.image)[same] == np.array(skirted.image)[same]).all()
+    assert try_on(skirted, DRESS).person.underlayer is None
+
+
 def test_a_bulky_top_does_not_stick_out_beside_a_jacket(try_on):
     bulky = try_on(FIGURE, TOP, hem="loose", looseness=1)
     auto, layered = (try_on(bulky, JACKET, mode=mode, looseness=-1) for mode in ("auto", "layer"))

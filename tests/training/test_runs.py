@@ -19,6 +19,7 @@ from training.cli import main
 from training.presets import PRESETS, Make, Train
 from training.tasks import TASKS
 from training.tasks.gfla_cloth_warper import RECIPES
+from training.tasks.superimpose import PARTS
 
 ROOT = Path(__file__).parents[2]
 ALONE = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(ROOT)}
@@ -106,4 +107,5 @@ def test_a_rebuild_goes_on_from_the_step_that_failed(options, tmp_path, monkeypa
 def test_our_preset_trains_every_network():
     runs = {name: [s for s in steps if isinstance(s, Train)] for name, steps in PRESETS.items()}
     assert {run.stage for run in runs["default"]} == set(TASKS)
-    assert all(run.stage in TASKS and run.preset in RECIPES for r in runs.values() for run in r)
+    known = [*RECIPES, *PARTS]
+    assert all(run.stage in TASKS and run.preset in known for r in runs.values() for run in r)

@@ -32,7 +32,8 @@ def task_on_one_batch(stage, corpus, preset):
         ("seg-warper", "default", ["parts"]),
         ("gfla-cloth-warper", "flow", ["outline"]),
         ("gfla-cloth-warper", "default", ["l1"]),
-        ("superimpose", "default", ["beneath", "colour"]),
+        ("superimpose", "outline", ["beneath", "colour"]),
+        ("superimpose", "skin", ["painted_form"]),
     ],
 )
 def test_each_network_overfits_a_few_samples(corpus, tmp_path, monkeypatch, stage, preset, terms):

@@ -1,5 +1,7 @@
 """What Superimpose learns from: real skin, hidden by an imagined old garment."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -19,6 +21,7 @@ from mtvton_core.labels import (
     Visible,
 )
 from mtvton_core.masks import among, distance_to, grow, hull
+from mtvton_core.networks.painter import Scene, pure_skin, scene_of
 from mtvton_core.networks.rebuilder import HOLE, Beneath
 from mtvton_core.stages.superimpose import TORSO_ROWS
 
@@ -26,7 +29,9 @@ from .allowed import ANY, bits
 from .wearers import OUTSIDE, Wearer, unsteady
 
 BARE = (Visible.TRUNK_SKIN, Visible.LEG_SKIN, *BARE_ARMS)
+SHOULDERS = (Body.TORSO, Body.LEFT_UPPER_ARM, Body.RIGHT_UPPER_ARM)
 _FULL_LENGTH = (144, 400)
+CROP, _CROPS = 88, 2
 
 
 def _wobble(like: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -45,7 +50,7 @@ def _old_top(person: Wearer, rng: np.random.Generator) -> np.ndarray:
         cuff = rng.choice([0, 0, rng.uniform(0, 50)])
         sleeves = distance_to(arms & ~grow(hands, 2)) < 2 + rng.uniform(3, 14) * _wobble(body, rng)
         hole |= sleeves & (distance_to(hands) > cuff)
-    if rng.random() < 0.6:
+    if rng.random() < 0.8:
         below_chin = distance_to(visible == Visible.FACE) > rng.uniform(0, 28)
         hole |= grow(visible == Visible.TRUNK_SKIN, 2) & below_chin
     if rng.random() < 0.4:
@@ -90,7 +95,16 @@ def _beneath(visible: np.ndarray, body: np.ndarray, category: str) -> np.ndarray
     return sets
 
 
+def _corners(skin: np.ndarray, shoulders: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Even rows and columns where the painter's crops begin. Shoulders have the most to teach."""
+    chances = (skin * (1 + 2 * shoulders))[::2, ::2] + 1e-6
+    cells = rng.choice(chances.size, _CROPS, p=chances.ravel() / chances.sum())
+    middles = 2 * np.column_stack(np.unravel_index(cells, chances.shape))
+    return (middles - CROP // 2).clip(0, np.subtract(skin.shape, CROP))
+
+
 def holed(person: Wearer, rng: np.random.Generator, full_length: bool) -> dict[str, np.ndarray]:
+    twin, person = len(person.bodies) > 1, replace(person, bodies=person.bodies[-1:])
     person = _full_length(person, rng) if full_length else person.framed(rng)
     person = person.mirrored() if rng.random() < (0.5 if full_length else 0.2) else person
     visible, body, category = person.visible, person.bodies[0], person.category
@@ -102,18 +116,24 @@ def holed(person: Wearer, rng: np.random.Generator, full_length: bool) -> dict[s
     hole = distance_to(hole) < 1.5 + rng.uniform(0, 4) * _wobble(body, rng)
     hole &= ~among(visible, (Visible.HAIR, Visible.FACE, Visible.HELD, Visible.SHOES))
     wrist = rng.uniform(0, 10)
+    if category not in BOTTOMS and rng.random() < 0.15:  # in a coat's pockets
+        hole, wrist = hole | grow(among(body, BODY_HANDS), 6) & (visible != Visible.FACE), np.inf
     fingers = among(body, BODY_HANDS) & (distance_to(among(body, BODY_ARMS)) > wrist)
     hole &= ~(among(visible, BARE_ARMS) & (fingers | (category in BOTTOMS)))
     hole &= ~(among(visible, WORN_TOP) & (category in BOTTOMS))
     near = grow(hole, 4) & ~outside
+    scene = scene_of(visible, hole)
     return {
         "photo": person.photo,
+        "clean": cv2.medianBlur(person.photo, 3),  # without chains and moles
+        "scene": scene,
+        "corners": _corners(scene == Scene.REBUILT_SKIN, among(body, SHOULDERS), rng),
         "kept": np.where(hole & ~outside, HOLE, visible * ~outside).astype(np.uint8),
-        # Bare legs give the parser an outline that it does not have under trousers.
-        "body": unsteady(body, rng) if full_length else body,
+        # Bare limbs give the parser an outline that it does not have under clothes.
+        "body": body if twin else unsteady(body, rng),
         "worn": person.worn,
         "sets": _beneath(visible, body, category).astype(np.int32),
         "near": near[..., None],
         "arms": among(visible, BARE_ARMS)[..., None],
-        "skin": (grow(among(visible, BARE), -1) & near)[..., None],
+        "skin": pure_skin(scene)[..., None],
     }
