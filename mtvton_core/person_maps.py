@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from .geometry import cut, size_of
-from .labels import WORN_BOTTOM, WORN_TOP, Body, Visible
-from .masks import among, blur, distance_to, grow, hull, main_pieces, ramp
+from .labels import BARE_ARMS, BODY_ARMS, BODY_HANDS, WORN_BOTTOM, WORN_TOP, Body, Visible
+from .masks import among, blur, distance_to, grow, hull, main_pieces, nearest_known, ramp
 from .records import Person
 
 _WISPS = 36
@@ -89,3 +89,13 @@ def unmix(person: Person) -> Person:
         )
         move(like * ramp(from_hem, 10, 7), Visible.SHOES, Visible.PANTS)
     return replace(person, chances=chances)
+
+
+def within_the_figure(person: Person) -> Person:
+    """The body map's edge is coarse: it is cut back to the figure, and takes in the bare arms."""
+    body = person.body * ((person.visible > 0) | grow(person.body > 0, -3))
+    arms = among(body, (*BODY_ARMS, *BODY_HANDS))
+    if arms.any():
+        bare = among(person.visible, BARE_ARMS) & (body == Body.BACKGROUND) & grow(arms, 3)
+        body = np.where(bare, nearest_known(body, arms), body)
+    return replace(person, body=body)

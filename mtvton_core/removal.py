@@ -28,8 +28,10 @@ from .records import Layout, Person
 _TIGHT_MARGIN, _MARGIN = 1.8, 4.2
 """In the frame's pixels: the old garment's fringe, and that with its shadow and its JPEG halo."""
 _CUFF_SHADE = 7
+"""Likewise: the shadow that a cuff casts on the arm."""
 _LIKELY, _FLARE = 0.15, 0.5
 _GLIMPSE = 0.1
+"""Of a coat's area below the new hem."""
 _TAIL = 0.3
 """Of the trunk's area."""
 

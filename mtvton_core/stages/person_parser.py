@@ -17,7 +17,7 @@ from ..legs import mend_legs
 from ..masks import blur, grow, main_pieces
 from ..models import Models
 from ..networks.parsers import SIZE
-from ..person_maps import one_person, unmix
+from ..person_maps import one_person, unmix, within_the_figure
 from ..records import Person
 from ..tensors import to_array
 
@@ -137,5 +137,5 @@ def parse_person(
     upper = person.span.around(above_knees).shaped(SIZE, 1.08)
     if upper.height * _WORTH_A_CLOSER_LOOK < look.span.height:
         person = _person(_inset(look, _look(models, photo, upper)), photo, wanted)
-    person = unmix(person)
+    person = within_the_figure(unmix(person))
     return mend_legs(mend_arms(person)) if densepose is None else _with_densepose(person, densepose)

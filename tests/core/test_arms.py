@@ -7,6 +7,7 @@ from mtvton_core.arms import mend_arms
 from mtvton_core.geometry import Box
 from mtvton_core.labels import ARMS, Body, Visible
 from mtvton_core.masks import among, grow, main_pieces
+from mtvton_core.person_maps import within_the_figure
 from mtvton_core.records import Person
 from tests.figures import figure
 
@@ -49,6 +50,16 @@ def test_an_arm_that_ends_at_a_bag_or_a_trouser_pocket_stays(end):
     visible[grow(body == HAND, 16) & (body != FORE)] = end
     body[body == HAND] = Body.BACKGROUND
     assert (mended(body, visible) == body).all()
+
+
+def test_the_body_keeps_to_a_bare_arms_outline_and_not_to_a_hole_in_the_top():
+    drawn = figure(3)
+    drawn.visible[220:240, 180:200] = Visible.BACKGROUND
+    chances = np.eye(len(Visible), dtype=np.float32)[drawn.visible]
+    askew = Person(drawn.photo, Box.whole(drawn.body), chances, np.roll(drawn.body, 2, 1))
+    body = within_the_figure(askew).body
+    assert ((body > 0) == (drawn.body > 0))[375:400, 262:].all()
+    assert (body[220:240, 180:200] == Body.TORSO).all()
 
 
 def test_a_hand_before_the_chest_is_joined_to_its_elbow():

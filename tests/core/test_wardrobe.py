@@ -16,6 +16,7 @@ from mtvton_core.masks import grow
 from mtvton_core.pipeline import dress
 from mtvton_core.stages.cloth_segmenter import segment_cloth
 from mtvton_core.stages.person_parser import parse_person
+from mtvton_core.stages.seg_warper import warp_segments
 from tests.core.test_pipeline import cover, iou, red
 
 GARMENTS = {"top": "inner", "jacket": "outer", "pants": "pants", "skirt": "skirt", "dress": "dress"}
@@ -211,3 +212,10 @@ def test_nothing_shows_through_at_the_bust_however_sheer_the_cloth(try_on, categ
     assert alpha[torso & (np.abs(level - 0.62) < 0.04)].mean() < 200
     if category == "dress":
         assert np.quantile(alpha[torso & (level > 0.86)], 0.02) > 250
+
+
+def test_what_may_be_a_short_dress_is_not_tucked_in_unasked(try_on):
+    person = parse_person(try_on.models, Picture(np.array(FIGURE)))
+    top = segment_cloth(try_on.models, Picture(np.array(TOP)))
+    layouts = (warp_segments(try_on.models, person, replace(top, tunic=x)) for x in (False, True))
+    assert [layout.tucked for layout in layouts] == [True, False]
