@@ -1,7 +1,5 @@
 """Whole arms, where a wide sleeve, a cape or a pocket leaves the parser with a piece of one."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
@@ -112,4 +110,4 @@ def mend_arms(person: Person) -> Person:
         seen = skin & grow(among(body, arm.body), 3)
         if seen.sum() < speck and _ends_in_the_air(person, body, arm, torso):
             _behind_the_back(body, visible, arm, torso)
-    return replace(person, body=body)
+    return person.with_body(body)

@@ -1,7 +1,5 @@
 """Legs of a likely shape, where a long skirt or wide trousers leave the parser to guess."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
@@ -82,4 +80,4 @@ def mend_legs(person: Person) -> Person:
             axes = [round(share * torso.height) for share in (0.056, 0.1)]
             drawn = cv2.ellipse(np.zeros_like(body), toes, axes, 0, 0, 360, 1, -1) > 0
             body[drawn & hidden & (body == Body.BACKGROUND)] = leg.body[2]
-    return replace(person, body=body)
+    return person.with_body(body)

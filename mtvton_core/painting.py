@@ -8,7 +8,7 @@ from .limbs import limb_shade, plain_shoes
 from .masks import among, blur, distance_to, grow, mix, nearest_known, ramp, spread
 from .models import Models
 from .networks.gfla import SHEEN
-from .networks.painter import Scene, pure_skin, scene_of, skin_contrast
+from .networks.painter import Painter, Scene, pure_skin, scene_of, skin_contrast
 from .networks.rebuilder import HOLE, Beneath
 from .tensors import to_array, to_batch
 
@@ -44,23 +44,37 @@ def _joined(painted: np.ndarray, real: np.ndarray, rim: np.ndarray) -> np.ndarra
     return painted + mix(spread(gap, rim), near, np.exp(-away / 6)) * np.exp(-away / 14)[..., None]
 
 
+def _light(
+    models: Models,
+    planes: Tensor,
+    tone: Tensor,
+    rough: np.ndarray,
+    scene: np.ndarray,
+    form: np.ndarray,
+) -> np.ndarray:
+    """The painter's light, with that form added, continued a little under all that borders it."""
+    pure, contrast = pure_skin(scene), to_array(skin_contrast(tone)[0])
+    core = pure & (scene == Scene.REBUILT_SKIN)
+    painted = to_array(models.run(models.rebuilder.painter, planes, tone)[0])
+    painted = nearest_known(painted, core) + form[..., None] * contrast
+    painted = _joined(painted, rough, pure & ~core & grow(core, 3))
+    painted = nearest_known(np.where(core[..., None], painted, rough), pure)
+    painted += _rim_shade(scene)[..., None] * contrast
+    return mix(rough, painted, ramp(distance_to(pure), 8, 4))
+
+
 def paint_skin(
     models: Models, rough: Tensor, tone: Tensor, scene: np.ndarray, body: np.ndarray
 ) -> np.ndarray:
     """From 0 to 1: the painter's colours in and around rebuilt skin, and else the rough ones."""
-    light, bare, pure = to_array(rough[0]), scene == Scene.REBUILT_SKIN, pure_skin(scene)
-    core = pure & bare
-    if core.any():
-        painter = models.rebuilder.painter
-        planes = painter.planes(rough, *(to_batch([x]).to(rough.device) for x in (scene, body)))
-        painted = nearest_known(to_array(models.run(painter, planes, tone)[0]), core)
-        contrast = to_array(skin_contrast(tone)[0])
-        painted += limb_shade(body, bare)[..., None] * contrast
-        painted = _joined(painted, light, pure & ~bare & grow(core, 3))
-        painted = nearest_known(np.where(core[..., None], painted, light), pure)
-        painted += _rim_shade(scene)[..., None] * contrast
-        light = mix(light, painted, ramp(distance_to(pure), 8, 4))
-    skin = (to_array(tone[0]) + SHEEN) * np.exp(light) - SHEEN
-    return mix(
-        skin, _LEATHER * np.exp(3 * light[..., [1, 1, 1]].clip(max=0.2)), plain_shoes(body, bare)
-    )
+    light, bare = to_array(rough[0]), scene == Scene.REBUILT_SKIN
+    if (pure_skin(scene) & bare).any():
+        planes = Painter.planes(rough, *(to_batch([x]).to(rough.device) for x in (scene, body)))
+        rows = np.flatnonzero(bare.any(1))
+        top, end = max(rows[0] - 16, 0) // 8 * 8, rows[-1] // 8 * 8 + 24
+        maps = (x[top:end] for x in (light, scene, limb_shade(body, bare)))
+        light[top:end] = _light(models, planes[:, :, top // 2 : end // 2], tone, *maps)
+    skin, shoes = (to_array(tone[0]) + SHEEN) * np.exp(light) - SHEEN, plain_shoes(body, bare)
+    if shoes.any():
+        skin = mix(skin, _LEATHER * np.exp(3 * light[..., [1, 1, 1]].clip(max=0.2)), shoes)
+    return skin

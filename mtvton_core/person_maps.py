@@ -37,12 +37,16 @@ def _like_cloth(lab: np.ndarray, other: np.ndarray, cloth: np.ndarray) -> np.nda
     """From 0 to 1, how surely each pixel has the colours of one sample and not of the other."""
     if min(other.sum(), cloth.sum()) < 100:
         return 0.0
-    bins = (*((lab[..., axis].clip(64, 191) - 64) // 4 for axis in (1, 2)), lab[..., 0] // 16)
+    light, *colour = cv2.split(lab)
+    red, yellow = ((axis.clip(64, 191) - 64).astype(np.uint16) >> 2 for axis in colour)
+    bins = red << 9 | yellow << 4 | light >> 4
     of_other, of_cloth = counts = np.zeros((2, 32, 32, 16), np.float32)
     for count, sample in zip(counts, (other, cloth), strict=True):
-        np.add.at(count, tuple(axis[sample] for axis in bins), 1 / sample.sum())
+        count.flat = np.bincount(bins[sample], minlength=count.size) / sample.sum()
     shaded = np.maximum.accumulate(of_cloth[..., ::-1], 2)[..., ::-1]  # it may be darker there
-    odds = np.log((blur(of_cloth + shaded / 2, 0.7) + 5e-4) / (blur(of_other, 0.5) + 5e-4))[bins]
+    odds = np.log((blur(of_cloth + shaded / 2, 0.7) + 5e-4) / (blur(of_other, 0.5) + 5e-4)).take(
+        bins
+    )
     # A blend of the two is in neither sample, but shows in its hue if the cloth's is strong.
     hues = lab[..., 1:].astype(np.float32)
     own, theirs = (np.median(hues[sample][::3], 0) for sample in (other, cloth))
@@ -62,9 +66,11 @@ def unmix(person: Person) -> Person:
     lab = cv2.cvtColor(cut(person.photo, person.span, size_of(visible)), cv2.COLOR_RGB2LAB)
 
     def move(share: np.ndarray | float, source: Visible, target: Visible) -> None:
-        moved = share * chances[..., source]
-        chances[..., source] -= moved
-        chances[..., target] += moved
+        shares = np.broadcast_to(np.float32(share), visible.shape)
+        where = np.nonzero(shares)
+        moved = shares[where] * chances[(*where, source)]
+        chances[(*where, source)] -= moved
+        chances[(*where, target)] += moved
 
     hair, top = visible == Visible.HAIR, among(visible, WORN_TOP)
     from_top = distance_to(top)
@@ -98,4 +104,4 @@ def within_the_figure(person: Person) -> Person:
     if arms.any():
         bare = among(person.visible, BARE_ARMS) & (body == Body.BACKGROUND) & grow(arms, 3)
         body = np.where(bare, nearest_known(body, arms), body)
-    return replace(person, body=body)
+    return person.with_body(body)

@@ -4,7 +4,7 @@ Pictures are uint8 H x W x 3, label maps uint8 H x W, and soft masks float32 fro
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +41,12 @@ class Person:
     @cached_property
     def visible(self) -> np.ndarray:
         return self.chances.argmax(2).astype(np.uint8)
+
+    def with_body(self, body: np.ndarray) -> "Person":
+        """Unlike `replace`, it keeps the visible map, which is slow to work out."""
+        other = replace(self, body=body)
+        vars(other)["visible"] = self.visible
+        return other
 
     def chance(self, labels: Iterable[int]) -> np.ndarray:
         """How likely it is that one of those `Visible` labels is seen."""

@@ -64,7 +64,7 @@ PRESETS: dict[str, list[Train | Make]] = {
         Train("gfla-cloth-warper", 145, "shading"),
         _label("sheer"),
         Train("superimpose", 81, "outline"),
-        Train("superimpose", 55, "skin"),
+        Train("superimpose", 60, "skin"),
     ],
     # The paper's three networks, with its losses. It gives no lengths, so these follow ours.
     "paper": [

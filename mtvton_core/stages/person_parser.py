@@ -1,10 +1,10 @@
 """From one photo to the body under the clothes and a map of all that is visible."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+import torch
 
 from ..anatomy import heights, lean
 from ..arms import mend_arms
@@ -54,7 +54,11 @@ def _inset(wide: _Look, close: _Look) -> _Look:
         inside = wide.span.overlap(inner, size) & wide.span.overlap(close.span, size)
         weight = blur(inside, 0.6 * fade * size[1] / wide.span.height)
         far = cv2.resize(far, size)
-        maps.append(far + weight[..., None] * (cut(near, wide.span, size, close.span) - far))
+        region = Box.whole(weight).around(weight > 0).slices
+        part = far[region]
+        near = cut(near, wide.span.around(weight > 0), size_of(part), close.span)
+        torch.from_numpy(part).lerp_(*map(torch.from_numpy, (near, weight[region][..., None])))
+        maps.append(far)
     return _Look(wide.span, maps[0], maps[1], close.turn)
 
 
@@ -99,7 +103,7 @@ def _with_densepose(person: Person, picture: Picture) -> Person:
             "The body in the DensePose picture is not where the person is; make it from that photo."
         )
     body *= main_pieces(grow(body > 0, 3), holding=torso) & grow(person.visible > 0, 6)
-    return replace(person, body=body)
+    return person.with_body(body)
 
 
 def _first_look(models: Models, photo: np.ndarray, pick: np.ndarray | None) -> tuple[_Look, Person]:
