@@ -42,7 +42,7 @@ def _like_cloth(lab: np.ndarray, other: np.ndarray, cloth: np.ndarray) -> np.nda
     bins = red << 9 | yellow << 4 | light >> 4
     of_other, of_cloth = counts = np.zeros((2, 32, 32, 16), np.float32)
     for count, sample in zip(counts, (other, cloth), strict=True):
-        count.flat = np.bincount(bins[sample], minlength=count.size) / sample.sum()
+        count.ravel()[:] = np.bincount(bins[sample], minlength=count.size) / sample.sum()
     shaded = np.maximum.accumulate(of_cloth[..., ::-1], 2)[..., ::-1]  # it may be darker there
     odds = np.log((blur(of_cloth + shaded / 2, 0.7) + 5e-4) / (blur(of_other, 0.5) + 5e-4)).take(
         bins
@@ -67,10 +67,10 @@ def unmix(person: Person) -> Person:
 
     def move(share: np.ndarray | float, source: Visible, target: Visible) -> None:
         shares = np.broadcast_to(np.float32(share), visible.shape)
-        where = np.nonzero(shares)
-        moved = shares[where] * chances[(*where, source)]
-        chances[(*where, source)] -= moved
-        chances[(*where, target)] += moved
+        rows, columns = np.nonzero(shares)
+        moved = shares[rows, columns] * chances[rows, columns, source]
+        chances[rows, columns, source] -= moved
+        chances[rows, columns, target] += moved
 
     hair, top = visible == Visible.HAIR, among(visible, WORN_TOP)
     from_top = distance_to(top)

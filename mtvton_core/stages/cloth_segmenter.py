@@ -95,8 +95,8 @@ def _is_snapshot(photo: np.ndarray, span: Box, chances: np.ndarray) -> bool:
 def _shows_a_person(models: Models, viewing: Viewing) -> bool:
     visible, body, _ = viewing(models.person_parser)
     masks = visible.argmax(0) == Visible.FACE, body.argmax(0) == Body.TORSO
-    face, torso = (mask.float().mean() for mask in masks)
-    return bool(torso > _LEAST and torso > face > max(0.02 * torso, _LEAST / 4))  # not a hanger
+    face, torso = (mask.float().mean().item() for mask in masks)
+    return torso > _LEAST and torso > face > max(0.02 * torso, _LEAST / 4)  # not a hanger
 
 
 def _off_a_person(
