@@ -6,7 +6,7 @@ import numpy as np
 from .anatomy import whole_torso
 from .geometry import Box, size_of
 from .labels import ARMS, BODY_THIGHS, WORN_TOP, Arm, Body, Visible
-from .masks import among, distance_to, grow, main_pieces
+from .masks import among, distance_to, far_end, grow, main_pieces
 from .records import Person
 
 _SPECK, _FOREARM = 0.003, 0.5
@@ -23,10 +23,6 @@ def _stroke(like: np.ndarray, ends: tuple[np.ndarray, np.ndarray], *widths: floa
     return drawn.view(bool)
 
 
-def _furthest(mask: np.ndarray, far: np.ndarray, share: float = 0.25) -> np.ndarray:
-    return np.argwhere(mask & (far >= np.quantile(far[mask], 1 - share))).mean(0)
-
-
 def _reach_the_hand(body: np.ndarray, visible: np.ndarray, arm: Arm, size: float) -> None:
     """A hand that is apart from its arm is joined to the elbow."""
     upper, fore, hand = arm.body
@@ -37,7 +33,7 @@ def _reach_the_hand(body: np.ndarray, visible: np.ndarray, arm: Arm, size: float
         return
     lower = near & (body == fore)
     from_hand, rows = distance_to(far), np.indices(body.shape)[0]
-    start = _furthest(lower, -from_hand) if lower.any() else _furthest(near, rows)
+    start = far_end(lower, -from_hand) if lower.any() else far_end(near, rows)
     end = np.argwhere(far).mean(0)
     link = _stroke(body, (start, end), _ELBOW * size, _WRIST * size) & ~limb
     on_clothes = among(visible, (*WORN_TOP, arm.bare, Visible.HELD))
@@ -51,7 +47,7 @@ def _ends_in_the_air(person: Person, body: np.ndarray, arm: Arm, torso: Box) -> 
     if not limb.any():
         return abs(person.turn) < _SIDEWAYS
     top = limb & (body == arm.body[0]) if (body == arm.body[0]).any() else limb
-    shoulder = _furthest(top, -rows)
+    shoulder = far_end(top, -rows)
     far = np.hypot(*(np.indices(body.shape) - shoulder[:, None, None]))
     end = limb & (far > far[limb].max() - 0.04 * torso.height)
     around = grow(end, round(0.04 * torso.height) + 1) & ~limb
@@ -80,7 +76,7 @@ def _behind_the_back(body: np.ndarray, visible: np.ndarray, arm: Arm, torso: Box
 
     own = main_pieces(body == upper)
     if own.sum() > 0.015 * size**2:
-        elbow = _furthest(own, rows, 0.12)
+        elbow = far_end(own, rows, 0.12)
     else:
         elbow = flank(0.55, 0.07)
         drawn = _stroke(body, (flank(0.24, 0.02), elbow), _SHOULDER * size, _ELBOW * size)

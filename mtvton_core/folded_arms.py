@@ -5,7 +5,7 @@ import numpy as np
 from .framing import SIZE
 from .geometry import pixel_places
 from .labels import Arm, Part
-from .masks import among, blur, distance_to, grow, main_pieces, nearest_known
+from .masks import among, blur, distance_to, far_end, grow, main_pieces, nearest_known
 
 _FOLDED = np.cos(np.radians(75))
 _ELBOW = 0.53
@@ -15,7 +15,7 @@ _STEPS = np.linspace(0, 1, 11)
 
 def _end(mask: np.ndarray, nearness: np.ndarray) -> np.ndarray:
     """The middle of the fifth of a mask that is nearest to something, as x and y."""
-    return np.argwhere(mask & (nearness <= np.quantile(nearness[mask], 0.2))).mean(0)[::-1]
+    return far_end(mask, -nearness, 0.2)[::-1]
 
 
 def _on_axis(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,10 +3,11 @@
 import cv2
 import numpy as np
 
+from .anatomy import heights
 from .framing import SIZE, levels
 from .geometry import Box
 from .labels import ARMS, BODY_FEET, SLEEVE_PARTS, Body, Part
-from .masks import among, blur, distance_to, grow, hull
+from .masks import among, blur, distance_to, grow, hull, nearest_known
 
 _OVERLAP, _LET_DOWN, _TUCK_UP = 0.01, 0.1, 0.3
 """Heights are fractions of the frame, which is about 90 cm tall."""
@@ -141,6 +142,22 @@ def sleeves_let_down(
         added = (blur(worn | limb, 2) > 0.45) & grow(limb, 3) & ~among(parts, SLEEVE_PARTS)
         parts[added] = arm.sleeve
     return parts
+
+
+def over_the_shoulders(parts: np.ndarray, body: np.ndarray) -> np.ndarray:
+    """A flat top with its sleeves spread has the straight upper edge of an off-the-shoulder one."""
+    sleeves, torso = among(parts, SLEEVE_PARTS), body == Body.TORSO
+    if not sleeves.any() or not torso.any():
+        return parts
+    level = heights(body, Box.whole(body))
+    neck, chest = (np.nonzero(torso & (level < limit))[1] for limit in (0.1, 0.33))
+    if not len(neck):
+        return parts
+    aside = np.abs(np.arange(SIZE[0]) - neck.mean()) > 1.1 * chest.std()
+    shoulders = grow(among(body, (Body.TORSO, *(arm.body[0] for arm in ARMS))), 1) & aside
+    shoulders &= (level > 0.08) & (level < 0.3) & ~np.maximum.accumulate(parts > 0, 0)
+    cover = (blur(shoulders | (parts > 0), 1.5) > 0.5) & grow(shoulders, 2) | (parts > 0)
+    return nearest_known(parts, parts > 0) * cover
 
 
 def tucked_in(parts: np.ndarray, body: np.ndarray, bottom: np.ndarray, waist: float) -> np.ndarray:

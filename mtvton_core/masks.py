@@ -52,6 +52,11 @@ def main_pieces(
     return (areas >= max(share * areas.max(), 1))[pieces]
 
 
+def far_end(mask: np.ndarray, far: np.ndarray, share: float = 0.25) -> np.ndarray:
+    """The row and column in the middle of that share of a mask where `far` is greatest."""
+    return np.argwhere(mask & (far >= np.quantile(far[mask], 1 - share))).mean(0)
+
+
 def hull(mask: np.ndarray) -> np.ndarray:
     """The convex hull."""
     filled = np.zeros(mask.shape, np.uint8)

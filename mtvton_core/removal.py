@@ -67,7 +67,7 @@ def _old_top(layout: Layout) -> np.ndarray:
     top = person.chance(WORN_TOP) > _LIKELY
     top &= grow(top & (person.chance(WORN_BOTTOM) * low < 0.04), 3)
     alone = bottom < 0.3 * torso and not (bottom and _is_tail(person, low, trunk))
-    if person.underlayer is None and (dress > bottom or alone):
+    if person.underlayer is None and (dress > 0.3 * bottom or alone):
         # A coat comes off whole if enough is seen of what is under it.
         jacket = [Visible.OUTER] if dress + bottom > _GLIMPSE * torso else []
         top &= ~low | grow(among(person.visible, (*WORN_SLEEVES, *jacket)), 2)

@@ -66,7 +66,7 @@ def _train(command: Parser) -> None:
         length.add_argument(
             option, type=kind, default=math.inf, help="in all, counting earlier parts of the run"
         )
-    add("--preset", choices=[*RECIPES, *PARTS], default="default", help="the loss weights")
+    add("--preset", choices=[*RECIPES, *PARTS], default="default", help="the losses, or the part")
     add("--no-labelling", action="store_true", help="use only the labels that exist")
     _run_settings(command)
 

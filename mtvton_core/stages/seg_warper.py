@@ -14,6 +14,7 @@ from ..hems import (
     choose_waist,
     hanging_hem,
     is_bodysuit,
+    over_the_shoulders,
     sleeves_let_down,
     trouser_hem,
     tucked_in,
@@ -163,6 +164,8 @@ def warp_segments(
         parts = tucked_in(parts, body, bottom, told[1])
     if category not in BOTTOMS and (garment.laid_flat or category == "outer"):
         parts = sleeves_let_down(parts, garment.parts, category, body)
+    if category not in BOTTOMS and garment.laid_flat:
+        parts = over_the_shoulders(parts, body)
     if fit.looseness:
         parts = _eased(parts, body, fit.looseness)
     if fit.nudge_x or fit.nudge_y:

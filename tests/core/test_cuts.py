@@ -6,7 +6,7 @@ import pytest
 
 from mtvton_core.framing import SIZE, filled_out
 from mtvton_core.geometry import Box, cut
-from mtvton_core.hems import choose_hem, is_bodysuit, sleeves_let_down
+from mtvton_core.hems import choose_hem, is_bodysuit, over_the_shoulders, sleeves_let_down
 from mtvton_core.labels import ARMS, Body, Part
 from mtvton_core.occlusion import free_arms
 from mtvton_core.part_maps import without_back_collar
@@ -92,3 +92,14 @@ def test_the_further_upper_arm_of_someone_turned_is_behind_the_top(turn, left, r
     free = free_arms(body, (body == Body.TORSO).astype(np.uint8), turn)[230:260]
     shown = [free[body[230:260] == arm.body[0]].mean() for arm in ARMS]
     assert shown == [left, right]
+
+
+def test_a_flat_top_with_sleeves_covers_the_shoulders_and_keeps_its_neckline():
+    drawn = figure(3)
+    body = cut(drawn.body, Box.whole(drawn.body), SIZE, nearest=True)
+    low = (body == Body.TORSO) + (body == Body.LEFT_UPPER_ARM) * np.uint8(Part.LEFT_SLEEVE)
+    low[:90] = Part.BACKGROUND
+    worn = over_the_shoulders(low, body)
+    assert worn[80:90, 117:130].all() and not worn[:88, 88:104].any()
+    strapless = low * (low == Part.TORSO)
+    assert (over_the_shoulders(strapless, body) == strapless).all()
