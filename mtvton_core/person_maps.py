@@ -97,11 +97,11 @@ def unmix(person: Person) -> Person:
     return replace(person, chances=chances)
 
 
-def within_the_figure(person: Person) -> Person:
+def within_the_figure(body: np.ndarray, visible: np.ndarray) -> np.ndarray:
     """The body map's edge is coarse: it is cut back to the figure, and takes in the bare arms."""
-    body = person.body * ((person.visible > 0) | grow(person.body > 0, -3))
+    body = body * ((visible > 0) | grow(body > 0, -3))
     arms = among(body, (*BODY_ARMS, *BODY_HANDS))
     if arms.any():
-        bare = among(person.visible, BARE_ARMS) & (body == Body.BACKGROUND) & grow(arms, 3)
+        bare = among(visible, BARE_ARMS) & (body == Body.BACKGROUND) & grow(arms, 3)
         body = np.where(bare, nearest_known(body, arms), body)
-    return person.with_body(body)
+    return body

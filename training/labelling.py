@@ -15,6 +15,7 @@ from mtvton_core.geometry import Box, cut, size_of
 from mtvton_core.images import read_picture
 from mtvton_core.labels import Body, Part
 from mtvton_core.networks.parsers import SIZE, ClothSegmenterNet, PersonParserNet
+from mtvton_core.person_maps import within_the_figure
 from mtvton_core.precision import autocast, fast_dtype
 from mtvton_core.tensors import to_array, to_batch
 
@@ -72,8 +73,10 @@ def label_people(setup: Setup) -> None:
     groups = ("studio", "swap", "street")
     for group, name, photo, (visible, body, turn) in _predictions(setup, network, groups):
         sets = corpus.published_visible(group, name)
-        corpus.write_label("visible", group, name, _best_allowed(_on_photo(visible, photo), sets))
-        corpus.write_label("parsed", group, name, _best_allowed(_on_photo(body, photo), None))
+        seen = _best_allowed(_on_photo(visible, photo), sets)
+        parsed = within_the_figure(_best_allowed(_on_photo(body, photo), None), seen)
+        corpus.write_label("visible", group, name, seen)
+        corpus.write_label("parsed", group, name, parsed)
         corpus.write_numbers("turn", group, name, turn.cpu().numpy())
 
 

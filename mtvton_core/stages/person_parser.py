@@ -141,5 +141,6 @@ def parse_person(
     upper = person.span.around(above_knees).shaped(SIZE, 1.08)
     if upper.height * _WORTH_A_CLOSER_LOOK < look.span.height:
         person = _person(_inset(look, _look(models, photo, upper)), photo, wanted)
-    person = within_the_figure(unmix(person))
+    person = unmix(person)
+    person = person.with_body(within_the_figure(person.body, person.visible))
     return mend_legs(mend_arms(person)) if densepose is None else _with_densepose(person, densepose)

@@ -57,7 +57,7 @@ def test_the_body_keeps_to_a_bare_arms_outline_and_not_to_a_hole_in_the_top():
     drawn.visible[220:240, 180:200] = Visible.BACKGROUND
     chances = np.eye(len(Visible), dtype=np.float32)[drawn.visible]
     askew = Person(drawn.photo, Box.whole(drawn.body), chances, np.roll(drawn.body, 2, 1))
-    body = within_the_figure(askew).body
+    body = within_the_figure(askew.body, askew.visible)
     assert ((body > 0) == (drawn.body > 0))[375:400, 262:].all()
     assert (body[220:240, 180:200] == Body.TORSO).all()
 
