@@ -14,10 +14,12 @@ from .labels import (
     Body,
     Part,
 )
-from .masks import among, grow, main_pieces, nearest_known
+from .masks import among, blur, grow, main_pieces, nearest_known
 from .networks.flow import LEAST_PART
 
 SIZE = (192, 256)
+_ELBOW_TIP = 7
+"""In the frame's pixels."""
 _FLATTENING = 1.25
 """How much wider a top is when it lies flat than in a shop's photo."""
 _JACKET, _OVERCOAT = 1.3, 2.1
@@ -48,8 +50,11 @@ def worn_frame(body: np.ndarray, span: Box, category: str, parts: np.ndarray) ->
 
 
 def body_beyond(body: np.ndarray, on_photo: np.ndarray) -> np.ndarray:
-    """Where the photo ends, the body goes on."""
-    return nearest_known(body, grow(on_photo, -2))
+    """Where the photo ends, the body goes on, but not far beside a cut-off elbow."""
+    seen = grow(on_photo, -2)
+    aside = seen.any(1, keepdims=True) & ~grow(seen, _ELBOW_TIP)
+    whole = nearest_known(body, seen)
+    return whole * ~(aside & among(whole, BODY_ARMS))
 
 
 def product_frame(parts: np.ndarray, span: Box) -> Box:
@@ -73,8 +78,15 @@ def filled_out(parts: np.ndarray) -> np.ndarray:
 def framed_cloth(photo: np.ndarray, frame: Box, parts: np.ndarray) -> np.ndarray:
     """The product in its frame, with cloth continued over the backdrop and the inside."""
     cloth = among(parts, DRAWN_PARTS)
-    core = grow(cloth, -1)
-    return nearest_known(cut(photo, frame, SIZE), core if core.any() else cloth)
+    core, deep, view = grow(cloth, -1), grow(parts == Part.TORSO, -5), cut(photo, frame, SIZE)
+    continued = nearest_known(view, core if core.any() else cloth)
+    if not deep.any():
+        return continued
+    # The backdrop lights a torso's sides, and one that is worn wider would smear that pale rim.
+    down = (np.cumsum(deep.any(1)) / deep.any(1).sum())[:, None]
+    flanks = ~core & (down > 0.2) & (down < 1) & (nearest_known(parts, cloth) == Part.TORSO)
+    rim = blur(continued.mean(2) - nearest_known(view, deep).mean(2), 2.5).clip(0) * flanks
+    return (continued - rim[..., None]).clip(0).astype(np.uint8)
 
 
 def _has_both_shoulders(parts: np.ndarray) -> bool:

@@ -127,6 +127,8 @@ def cut(
     shrink = target.width / size[0] * array.shape[1] / source.width
     if shrink > 1.15 and not nearest:
         small = tuple(max(round(side / shrink), 1) for side in size_of(array))
+        while len(array) > 2.5 * small[1] and not np.mod(size_of(array), 2).any():  # much faster
+            array = cv2.resize(array, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         array = cv2.resize(array, small, interpolation=cv2.INTER_AREA)
     density = np.array([array.shape[1] / source.width, array.shape[0] / source.height])
     cos, sin = math.cos(angle), math.sin(angle)

@@ -171,5 +171,6 @@ def tucked_in(parts: np.ndarray, body: np.ndarray, bottom: np.ndarray, waist: fl
         return parts
     over_band = np.maximum.accumulate(band[::-1], 0)[::-1]
     funnel = distance_to(over_band) <= np.maximum(-0.55 * (rows - 3), 0)
+    funnel |= (body == Body.TORSO) & (rows < 0)
     tucked = np.where(lower & over_band & (parts == Part.BACKGROUND), np.uint8(Part.TORSO), parts)
     return tucked * (funnel | (tucked != Part.TORSO) | (rows < -30))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .geometry import Box, cut, size_of
-from .labels import ARMS, BODY_ARMS, BODY_FEET, BODY_HANDS, BODY_LEGS, BOTTOMS, Visible
+from .labels import ARMS, BODY_ARMS, BODY_FEET, BODY_HANDS, BODY_LEGS, BOTTOMS, WORN_TORSO, Visible
 from .masks import among, blur, grow, mix, nearest_known
 from .networks.rebuilder import Beneath
 from .records import Cloth, Person, Underlayer
@@ -57,6 +57,10 @@ def dressed_person(
         labels[(beneath == Beneath.SKIN) & among(limbs, arm.body) & (seen == 0)] = arm.bare
         labels[seen == arm.sleeve] = arm.sleeved
     labels = cut(labels, person.span, size_of(person.body), frame, nearest=True, fill=UNCHANGED)
+    if (beneath[-1] == REMNANT).any():  # it runs on below the frame
+        lower = Box(person.span.x, frame.bottom, person.span.width, person.span.height)
+        below = person.span.overlap(lower, size_of(labels))
+        labels[below & among(person.visible, WORN_TORSO)] = Visible.SKIRT
     chances, entered = person.chances.copy(), labels != UNCHANGED
     chances[entered] = np.eye(len(Visible), dtype=np.float32)[labels[entered]]
     return replace(person, chances=chances)

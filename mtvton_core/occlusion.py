@@ -46,6 +46,11 @@ def free_arms(body: np.ndarray, worn: np.ndarray, turn: float) -> np.ndarray:
     return free
 
 
+def over_a_bottom(layout: Layout) -> tuple[Visible, ...]:
+    """The clothes that hang over new trousers or a new skirt. A dress goes inside them."""
+    return Visible.OUTER, *WORN_SLEEVES, *([] if layout.tucked else [Visible.INNER])
+
+
 def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.ndarray) -> Matting:
     """Over `box`. `worn` is the part map over `frame`, and `arms` is where real arms count."""
     person = layout.person
@@ -64,7 +69,7 @@ def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.nd
     if feet.any():  # a boot's shaft goes under the hem
         front += chance(Visible.SHOES, Visible.LEG_SKIN) * where(grow(feet, 3))
     if layout.garment.category in BOTTOMS:
-        front += chance(Visible.OUTER, *WORN_SLEEVES, *([] if layout.tucked else [Visible.INNER]))
+        front += chance(*over_a_bottom(layout))
     elif layout.tucked:
         bottom = chance(*WORN_BOTTOM)
         sleeves = among(worn, SLEEVE_PARTS)

@@ -13,6 +13,8 @@ BRIEF_LEGS = 0.6
 """Shorts whose legs are less than this share of their hip can be flowed in one piece."""
 _COLLAR, _KEYHOLE = 0.06, 0.17
 """As shares of the garment's height: how tall a collar's back may be, and how low a keyhole."""
+_STRAP, _ALIKE = 3, 8
+"""Half a strap's width, in pixels; and how far apart, of 255, two whites may be."""
 
 
 def only_parts(chances: np.ndarray, parts: Sequence[Part]) -> np.ndarray:
@@ -44,15 +46,28 @@ def open_fronted(chances: np.ndarray) -> bool:
     return bool((labels == Part.INSIDE).any(1).sum() > 0.8 * (labels == Part.TORSO).any(1).sum())
 
 
-def solid_torso(chances: np.ndarray) -> np.ndarray:
-    """Below the neckline, a gap with torso all round it is a pale print, not backdrop or inside."""
-    labels = chances.argmax(2).astype(np.uint8)
-    torso, bounds = labels == Part.TORSO, Box.whole(labels).around(labels > 0)
-    open_to_the_side = np.pad(~grow(grow(torso, 4), -4), 1, constant_values=True)
+def _enclosed(cloth: np.ndarray) -> np.ndarray:
+    """The cloth and its holes. What only straps enclose is no hole."""
+    broad = grow(grow(cloth, -_STRAP), _STRAP)
+    open_to_the_side = np.pad(~grow(grow(broad, 4), -4), 1, constant_values=True)
     _, pieces = cv2.connectedComponents(open_to_the_side.view(np.uint8))
-    enclosed = (pieces != pieces[0, 0])[1:-1, 1:-1]
-    deep = grow(enclosed & ~among(labels, SLEEVE_PARTS), -5)
+    return (pieces != pieces[0, 0])[1:-1, 1:-1]
+
+
+def solid_torso(chances: np.ndarray, view: np.ndarray) -> np.ndarray:
+    """Below the neckline, a gap with torso all round it is a pale print, not backdrop or inside.
+
+    Higher up it may be a keyhole, unless the cloth round it is as white: then it is a highlight.
+    """
+    labels = chances.argmax(2).astype(np.uint8)
+    bounds = Box.whole(labels).around(labels > 0)
+    deep = grow(_enclosed(labels == Part.TORSO) & ~among(labels, SLEEVE_PARTS), -5)
     deep[: round(bounds.y + _KEYHOLE * bounds.height)] = False
+    holes = _enclosed(labels > 0) & (labels == Part.BACKGROUND)
+    holes &= ~main_pieces(holes, 0, holding=grow(among(labels, SLEEVE_PARTS), 2))
+    rim = grow(holes, 3) & among(labels, DRAWN_PARTS)
+    if rim.any() and np.abs(np.median(view[rim], 0) - np.median(view[holes], 0)).max() < _ALIKE:
+        deep |= grow(holes, 2) & (labels != Part.INSIDE)
     share = blur(deep, 1)[..., None]
     return chances + share * (np.eye(len(Part), dtype=np.float32)[Part.TORSO] - chances)
 

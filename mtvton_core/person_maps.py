@@ -5,14 +5,17 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from .anatomy import WAIST, heights
 from .geometry import cut, size_of
-from .labels import BARE_ARMS, BODY_ARMS, BODY_HANDS, WORN_BOTTOM, WORN_TOP, Body, Visible
+from .labels import ARMS, BARE_ARMS, BODY_ARMS, BODY_HANDS, WORN_BOTTOM, WORN_TOP, Body, Visible
 from .masks import among, blur, distance_to, grow, hull, main_pieces, nearest_known, ramp
 from .records import Person
 
 _WISPS = 36
 """How far into the hair, in the maps' pixels, the top may show between strands."""
 _HALF_HEARTED = 0.2
+_SHOULDERS = 0.22
+"""Among `heights`."""
 
 
 def one_person(body: np.ndarray, seen: np.ndarray, holding: np.ndarray | None) -> np.ndarray:
@@ -84,6 +87,12 @@ def unmix(person: Person) -> Person:
     vivid = ramp(cv2.absdiff(lab, (0, 128, 128, 0))[..., 1:].max(2).astype(np.float32), 14, 24)
     for label in WORN_BOTTOM:  # a dull sliver may be a belt
         move(like * vivid * ramp(from_top, 6, 4), label, Visible.INNER)
+    level = heights(person.body, person.span)
+    if (bottom & (np.abs(level - _SHOULDERS) < 0.05)).sum() > 0.04 * bottom.sum() > 0:
+        for label in WORN_BOTTOM:  # a denim jacket can pass for jeans
+            for arm in ARMS:
+                move(blur(grow(among(person.body, arm.body), 3), 1), label, arm.sleeved)
+            move(ramp(level, WAIST + 0.02, WAIST), label, Visible.OUTER)
     jacket = visible == Visible.OUTER
     if jacket.any() and person.chances[jacket, Visible.DRESS].mean() > _HALF_HEARTED:
         move(1.0, Visible.OUTER, Visible.DRESS)

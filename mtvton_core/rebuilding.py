@@ -5,17 +5,12 @@ from functools import cache, partial
 import cv2
 import numpy as np
 
-from .anatomy import heights
+from .beneath import beside_sleeves, beside_the_top, end_trousers, glimpses, keep_to_body
 from .continuation import Fabric, Scenery
 from .geometry import TILE, Box, cut, size_of
 from .labels import (
-    BODY_ARMS,
-    BODY_HANDS,
-    BODY_LEGS,
     LEG_PARTS,
-    SLEEVE_PARTS,
     WORN_BOTTOM,
-    Body,
     Part,
     Visible,
 )
@@ -34,55 +29,12 @@ from .networks.rebuilder import HOLE, Beneath
 from .painting import finished_scene, paint_skin
 from .records import Person
 from .tensors import to_array, to_pixels
-from .waistband import below_waistband, on_the_hips, seam_shade
+from .waistband import below_waistband, seam_shade
 
 _GRAIN = 1.3
 _VEILED = np.array([0.02, 0.11, 0.16], np.float32)
 """The shade under lace is warm."""
 _LOWER = (Part.HIP, *LEG_PARTS, Part.SKIRT)
-
-
-def _keep_to_body(
-    logits: np.ndarray, front: np.ndarray, body: np.ndarray, trousers: np.ndarray
-) -> None:
-    """Overrule the network, in place, where the body map and the trousers kept leave no doubt."""
-    arms = among(body, (*BODY_ARMS, *BODY_HANDS))
-    wrists = grow(among(body, BODY_HANDS), 10) & arms
-    sure = cv2.resize(blur(grow(arms, -3) | wrists & grow(arms, -1), 1.8), size_of(logits))
-    shortfall = np.maximum(logits.max(2) + 2 - logits[..., Beneath.SKIN], 0)
-    logits[..., Beneath.SKIN] += 1.3 * sure * shortfall
-    front[..., 0] += 1.3 * sure * np.maximum(2 - front[..., 0], 0)
-    trunk = grow(among(body, (Body.TORSO, *BODY_LEGS)), -4)
-    logits[..., Beneath.BACKGROUND] -= 12 * cv2.resize(blur(trunk, 1.5), size_of(logits))
-    level = heights(body, Box.whole(body))
-    logits[(level[::2, 0] < 0.43) | ~trousers.any(), :, Beneath.BOTTOM] -= 20
-    # Under a long coat the trousers go on up to the waist.
-    hem = level[np.flatnonzero(trousers.any(1))[-1]] if trousers.any() else 0
-    clad = grow(among(body, (Body.TORSO, *BODY_LEGS)), 2) & ~grow(arms, 1)
-    clad = cv2.resize(blur(clad & (level > 0.82) & (level < hem), 1), size_of(logits))
-    lead = logits[..., Beneath.SKIN] - logits[..., Beneath.BOTTOM]
-    logits[..., Beneath.BOTTOM] += clad * np.maximum(lead + 6, 0)
-
-
-def _end_trousers(
-    logits: np.ndarray, below: np.ndarray, body: np.ndarray, trousers: np.ndarray
-) -> None:
-    """At the waistband, in place. The network, which cannot know its level, gives a wavy one."""
-    above_hem = np.arange(len(body))[:, None] <= np.nonzero(trousers)[0].max()
-    sure, side = (
-        cv2.resize(x, size_of(logits))[..., None] for x in (on_the_hips(body) * above_hem, below)
-    )
-    pair = logits[..., [Beneath.SKIN, Beneath.BOTTOM]]
-    parted = pair.max(2, keepdims=True) - (np.dstack([side, -side]) * 8).clip(0, 12)
-    logits[..., [Beneath.SKIN, Beneath.BOTTOM]] = pair + sure * (parted - pair)
-
-
-def _beside_sleeves(body: np.ndarray, worn: np.ndarray) -> np.ndarray:
-    """Where a sliver of arm would show along the side of its own sleeve."""
-    bare = (body > 0) & (worn == 0)
-    bare = grow(grow(bare, -3), 7) | grow(among(body, (*BODY_HANDS, Body.HEAD)), 4)
-    sleeves = among(worn, SLEEVE_PARTS)
-    return grow(sleeves, 5) & ~grow(sleeves, -2) & ~bare & ~grow(body == Body.TORSO, 1)
 
 
 def _distances(margin: np.ndarray) -> np.ndarray:
@@ -134,14 +86,17 @@ class Rebuilding(Clearing):
         *maps, rough, tone = models.run(models.rebuilder, photo, kept, body, worn)
         logits, front = (to_array(output[0]) for output in maps)
         showing = trousers & ~among(worn, _LOWER).any()
-        _keep_to_body(logits, front, body, showing)
+        keep_to_body(logits, front, body, showing)
         below = below_waistband(body, showing, worn)
         self._seams = None if below is None else seam_shade(below)
         if below is not None:
-            _end_trousers(logits, below, body, showing)
-        logits[..., Beneath.SKIN] -= 12 * blur(_beside_sleeves(body, worn)[::2, ::2], 0.7)
+            end_trousers(logits, below, body, showing)
+        logits[..., Beneath.SKIN] -= 12 * blur(beside_sleeves(body, worn)[::2, ::2], 0.7)
+        logits[..., Beneath.BOTTOM] -= 12 * blur(beside_the_top(body, showing, worn)[::2, ::2], 1)
         logits = cv2.resize(blur(logits, 1.2), size, interpolation=cv2.INTER_CUBIC)
         background, skin, bottom = cv2.split(logits)
+        lead = skin - np.maximum(background, bottom)
+        skin = skin - blur(glimpses(lead > 0, body, kept, worn), 1) * 2 * (np.maximum(lead, 0) + 2)
         margins = (
             skin - np.maximum(background, bottom),
             bottom - background,

@@ -31,9 +31,9 @@ _CUFF_SHADE = 7
 """Likewise: the shadow that a cuff casts on the arm."""
 _LIKELY, _FLARE = 0.15, 0.5
 _GLIMPSE = 0.1
-"""Of a coat's area below the new hem."""
-_TAIL = 0.3
-"""Of the trunk's area."""
+"""Of a coat's or a top's area below the new hem."""
+_TAIL = (0.3, 0.8)
+"""Of the trunk's area: with a glimpse of the trousers, and with enough of them to continue."""
 
 
 def _below(layout: Layout, level: float) -> np.ndarray:
@@ -43,11 +43,12 @@ def _below(layout: Layout, level: float) -> np.ndarray:
     return (rows > layout.frame.y + level * layout.frame.height)[:, None]
 
 
-def _is_tail(person: Person, low: np.ndarray, trunk: np.ndarray) -> bool:
+def _is_tail(person: Person, low: np.ndarray, trunk: np.ndarray, bottom: int) -> bool:
     """Whether what passes for the top low down is short, and of the same cloth as higher up."""
     top = grow(among(person.visible, WORN_TORSO), -1)
     tail, upper = top & low, top & trunk
-    if not upper.any() or not 0 < tail.sum() < _TAIL * (person.body == Body.TORSO).sum():
+    most = _TAIL[int(bottom > _GLIMPSE * tail.sum())] * (person.body == Body.TORSO).sum()
+    if not upper.any() or not 0 < tail.sum() < most:
         return False
     photo = cut(person.photo, person.span, size_of(top), nearest=True)
     below, above = (np.quantile(photo[x], (0.25, 0.75), 0) for x in (tail, upper))
@@ -66,13 +67,14 @@ def _old_top(layout: Layout) -> np.ndarray:
     # Low down, where a skirt may pass for the top, leaving a fringe is the lesser fault.
     top = person.chance(WORN_TOP) > _LIKELY
     top &= grow(top & (person.chance(WORN_BOTTOM) * low < 0.04), 3)
-    alone = bottom < 0.3 * torso and not (bottom and _is_tail(person, low, trunk))
+    alone = bottom < 0.3 * torso and not (bottom and _is_tail(person, low, trunk, bottom))
     if person.underlayer is None and (dress > 0.3 * bottom or alone):
         # A coat comes off whole if enough is seen of what is under it.
         jacket = [Visible.OUTER] if dress + bottom > _GLIMPSE * torso else []
         top &= ~low | grow(among(person.visible, (*WORN_SLEEVES, *jacket)), 2)
     upper = trunk | among(person.body, BODY_ARMS)
-    return top & main_pieces(grow(top, 2), 0.001, holding=top & upper)
+    across = among(person.visible, (*BARE_ARMS, Visible.HELD))  # they can cut a corner off
+    return top & main_pieces(grow(top, 2) | across & grow(top, 16), 0.001, holding=top & upper)
 
 
 def in_tights(photo: np.ndarray, visible: np.ndarray) -> bool:

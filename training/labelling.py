@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
 
 import numpy as np
 import torch
@@ -13,8 +12,9 @@ from mtvton_core.checkpoints import load_network
 from mtvton_core.densepose import decode_densepose
 from mtvton_core.geometry import Box, cut, size_of
 from mtvton_core.images import read_picture
-from mtvton_core.labels import Body, Part
+from mtvton_core.labels import NO_GARMENT, Body, Part
 from mtvton_core.networks.parsers import SIZE, ClothSegmenterNet, PersonParserNet
+from mtvton_core.part_maps import solid_torso
 from mtvton_core.person_maps import within_the_figure
 from mtvton_core.precision import autocast, fast_dtype
 from mtvton_core.tensors import to_array, to_batch
@@ -24,16 +24,13 @@ from .body.fit import Evidence, fit_bodies
 from .body.rig import Rig
 from .body.street import street_evidence
 from .corrections import fit_skirts, fit_slants
-from .data.allowed import bits
 from .data.corpus import Corpus
 from .data.features import Features
 from .data.garment_hints import phone_hints, product_hints
-from .data.garment_views import rendered_views
 from .data.matches import find_matches
-from .data.rendered import rendered_figures
 from .data.views import View
 from .data.wearers import Wearer
-from .outlines import fit_read_out, outline
+from .outlines import Outliner
 from .sheer import fit_sheer
 from .tasks.base import Setup
 from .turns import fit_turns
@@ -81,21 +78,18 @@ def label_people(setup: Setup) -> None:
 
 
 def label_outlines(setup: Setup) -> None:
-    """First outlines for the phone photos. They need the rendered garments to learn from."""
-    corpus, features = setup.corpus, Features(setup.out, setup.device)
-    views = list(islice(rendered_views(rendered_figures(setup.out)), 450))
-    if not views:
-        return
-    read_out = fit_read_out(
-        (np.load(features.file(view.image)), view.maps[Part] != bits(Part.BACKGROUND))
-        for view in views
-    )
-    for name in tqdm(corpus.names("phone"), "Outlining", mininterval=5):
-        photo = corpus.photo("phone", name)
-        tokens = np.load(features.file(View(name, photo, {}).framed().image))
-        corpus.write_label(
-            "outline", "phone", name, outline(photo, tokens, read_out).view(np.uint8)
-        )
+    """The phone photos' outlines, and the inside of any garment's collar."""
+    corpus = setup.corpus
+    network, outliner = load_network(ClothSegmenterNet, setup.out), Outliner(setup.device)
+    for group, name, photo, (logits, *_) in _predictions(setup, network, ["product", "phone"]):
+        parts = _best_allowed(_on_photo(logits, photo), None)
+        if not parts.any() or (group == "phone" and corpus.categories(name)[0] == NO_GARMENT):
+            continue
+        if group == "phone":
+            outline = outliner.outline(photo, parts)
+            corpus.write_label("outline", group, name, outline.view(np.uint8))
+        if (inside := outliner.inside(photo, parts)) is not None:
+            corpus.write_label("inside", group, name, inside.view(np.uint8))
 
 
 def label_garments(setup: Setup) -> None:
@@ -104,7 +98,10 @@ def label_garments(setup: Setup) -> None:
     network = load_network(ClothSegmenterNet, setup.out)
     for group, name, photo, (parts, *_) in _predictions(setup, network, list(hints)):
         sets = hints[group](corpus, name, photo)
-        corpus.write_label("parts", group, name, _best_allowed(_on_photo(parts, photo), sets))
+        labels = _best_allowed(_on_photo(parts, photo), sets)
+        if group == "product" and labels.any():
+            labels = solid_torso(np.eye(len(Part), dtype=np.float32)[labels], photo).argmax(2)
+        corpus.write_label("parts", group, name, labels.astype(np.uint8))
 
 
 def label_matches(setup: Setup) -> None:

@@ -23,10 +23,15 @@ from .data.person_views import upper_box
 from .data.rendered import FOLDER, rendered_figures
 from .data.views import View, seeded
 from .data.wearers import Wearer
-from .outlines import ridge
 from .tasks.base import Setup
 
 _RIDGE, _OTHERS, _FEWEST, _FOLDS = 80.0, 250, 200, 8
+
+
+def ridge(features: np.ndarray, wanted: np.ndarray, penalty: float) -> np.ndarray:
+    """The weights of a linear read-out."""
+    gram = features.T @ features + penalty * np.eye(features.shape[1])
+    return np.linalg.solve(gram, features.T @ wanted)
 
 
 def equations(setup: Setup) -> Iterator[tuple[str, np.ndarray, float]]:

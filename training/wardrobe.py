@@ -46,7 +46,8 @@ def figures_of(models: Models, pair: RenderedPair) -> list[float]:
     wearer, product = pair.exact()
     wearer = framed_for(wearer, product)
     body, worn = wearer.bodies[0], wearer.worn
-    predict = partial(predict_parts, models, product.parts, pair.category, body, wearer.turn)
+    shape = product.parts, product.laid_flat, pair.category
+    predict = partial(predict_parts, models, *shape, body, wearer.turn)
     hem = levels(predict())[1]
     untold = part_iou(predict((np.nan, hem)), worn)
     fit = part_iou(predict((levels(worn)[0], hem)), worn) if pair.category in BOTTOMS else untold

@@ -44,7 +44,9 @@ class SegWarperNet(Network):
         self.cut = nn.Sequential(nn.Flatten(), nn.Dropout(0.15), nn.Linear(16 * 12, top))
         self.summary = nn.Sequential(conv(top, 16, kernel=1), nn.AdaptiveAvgPool2d((4, 3)))
         self.category = nn.Embedding(len(CATEGORIES), top)
-        nn.init.zeros_(self.category.weight)
+        self.flat = nn.Embedding(2, top)
+        for embedding in (self.category, self.flat):
+            nn.init.zeros_(embedding.weight)
         self.bottom = nn.Sequential(Context(top), Residual(top))
         self.ups = nn.ModuleList([Up(top, coarse), Up(coarse, middle), Up(middle, fine)])
         self.warps = nn.ModuleList([DeformableWarp(coarse), DeformableWarp(middle)])
@@ -52,7 +54,13 @@ class SegWarperNet(Network):
         self.head = nn.Conv2d(fine, 4 * Part.INSIDE, 3, padding=1)
 
     def forward(
-        self, parts: Tensor, body: Tensor, turn: Tensor, levels: Tensor, category: Tensor
+        self,
+        parts: Tensor,
+        laid_flat: Tensor,
+        category: Tensor,
+        body: Tensor,
+        turn: Tensor,
+        levels: Tensor,
     ) -> Tensor:
         """Logits of the parts as worn, at half the maps' size.
 
@@ -67,6 +75,7 @@ class SegWarperNet(Network):
         turned = 4 * turn.view(-1, 1, 1, 1) * body[:, Body.TORSO, None]
         bodies = self.body(join(body, centres, *told, turned))
         cut = self.cut(self.summary(garments[3])) + self.category(category)
+        cut = cut + self.flat(laid_flat.long())
         x = self.bottom(bodies[3] + cut[..., None, None])
         for level, up, warp, blend in zip((2, 1), self.ups, self.warps, self.blends, strict=False):
             x = up(x, bodies[level])

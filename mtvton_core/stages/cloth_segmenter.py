@@ -23,7 +23,7 @@ from .person_parser import parse_person
 
 SHOP_BACKDROP = 246
 _WORTH_A_CLOSER_LOOK = 1.6
-_INSIDE_BIAS = 0.7
+_INSIDE_BIAS = 0.4
 """A label showing on the neck is a worse fault than a neckline a little too deep."""
 _DRESS_DOUBT = 0.01
 """A shop's photo gives no scale, and a top that is taken for a dress takes the trousers off. So
@@ -157,13 +157,13 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
     if category is None:
         category = CATEGORIES[guess]
         category = "outer" if category == "inner" and open_fronted(chances) else category
-    chances = only_parts(chances, PARTS_OF[category])
+    chances, view = only_parts(chances, PARTS_OF[category]), cut(photo, span, parsers.SIZE)
     if category == "pants":
         chances = level_hip(chances)
     elif category != "skirt":
-        chances = solid_torso(chances)
+        chances = solid_torso(chances, view)
     if category not in BOTTOMS and outline is None:
-        view, parts = cut(photo, span, parsers.SIZE), chances.argmax(2).astype(np.uint8)
+        parts = chances.argmax(2).astype(np.uint8)
         chances[slits(view, parts)] = np.eye(len(Part))[Part.BACKGROUND]
     garment = _garment(photo, outline, category, span, without_back_collar(chances, category))
     if snapshot or category in BOTTOMS:

@@ -50,14 +50,16 @@ def _contact_shade(
     sleeves = among(parts, SLEEVE_PARTS)
     trunk = (parts > 0) & ~sleeves
     arms = sleeves | among(layout.body, (*BODY_ARMS, *BODY_HANDS)) & ~grow(sleeves, 4)
-    shade = 2 * blur(arms, 2) * blur(trunk, 1) * ramp(heights(layout.body, layout.frame), 0.3, 0.4)
+    below_armpit = ramp(heights(layout.body, layout.frame), 0.3, 0.4)
+    shade = 2 * blur(arms, 2) * blur(trunk, 1) * below_armpit
+    crease = 4 * blur(sleeves, 0.8) * blur(trunk, 0.8) * below_armpit
     shade += blur(np.roll(among(visible, (Visible.HAIR, Visible.HELD)), 1, 0), 2)
     shade += _creases(parts, flows)
     if layout.tucked and category not in BOTTOMS:
         shade += blur(among(visible, WORN_BOTTOM), 2.5) * trunk
     inseam = 4 * blur(parts == Part.LEFT_LEG, 1.4) * blur(parts == Part.RIGHT_LEG, 1.4)
     depth = contact_depth(layout.garment)
-    return (-depth * (np.minimum(shade, 1) + 1.5 * inseam)).astype(np.float32)
+    return (-depth * (np.minimum(shade, 1) + 1.5 * inseam + crease)).astype(np.float32)
 
 
 def _joined_at_the_hip(flows: dict[Part, np.ndarray], worn: np.ndarray) -> dict[Part, np.ndarray]:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import torch
 
-from ..anatomy import heights, lean
+from ..anatomy import SOLE, heights, lean, whole_torso
 from ..arms import mend_arms
 from ..densepose import decode_densepose
 from ..errors import TryOnError
@@ -122,6 +122,13 @@ def _first_look(models: Models, photo: np.ndarray, pick: np.ndarray | None) -> t
         ) from error
 
 
+def _whole_figure(person: Person) -> Box:
+    """Down to where the feet should be, since a first look misses a distant person's shins."""
+    torso = whole_torso(person.body, person.span)
+    sole = min(torso.y + SOLE * torso.height, len(person.photo))
+    return person.span.around(person.visible + person.body > 0).joined(Box(torso.x, sole, 0, 0))
+
+
 def parse_person(
     models: Models,
     picture: Picture,
@@ -131,11 +138,14 @@ def parse_person(
     """`pick` is a soft mask of any size over the photo, which touches the person to dress."""
     photo = picture.flattened()
     look, person = _first_look(models, photo, pick)
-    figure = person.span.around(person.visible + person.body > 0).shaped(SIZE, 1.12)
+    figure = _whole_figure(person).shaped(SIZE, 1.12)
     wanted = (person.body == Body.TORSO).astype(np.float32), person.span
     if figure.height * _WORTH_A_CLOSER_LOOK < look.span.height:
         look = _look(models, photo, figure)
         person = _person(look, photo, wanted)
+        if (figure := _whole_figure(person)).bottom > look.span.bottom:
+            look = _look(models, photo, figure.shaped(SIZE, 1.12))
+            person = _person(look, photo, wanted)
     _require_pose(person)
     above_knees = (person.visible + person.body > 0) & (heights(person.body, person.span) < 1.4)
     upper = person.span.around(above_knees).shaped(SIZE, 1.08)

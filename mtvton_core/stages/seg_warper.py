@@ -65,13 +65,14 @@ def without_pinholes(parts: np.ndarray) -> np.ndarray:
     count, pieces = cv2.connectedComponents((parts == Part.BACKGROUND).view(np.uint8))
     areas = np.bincount(pieces.ravel(), minlength=count)
     limbs = grow((parts > 0) & ~among(parts, TRUNK_PARTS), 1)
-    filled = areas < np.where(np.bincount(pieces[limbs], minlength=count), 30, 300)
+    filled = areas < np.where(np.bincount(pieces[limbs], minlength=count), 70, 300)
     return np.where(filled[pieces], nearest_known(parts, parts > 0), parts)
 
 
 def predict_parts(
     models: Models,
     product: np.ndarray,
+    laid_flat: bool,
     category: str,
     body: np.ndarray,
     turn: float,
@@ -79,7 +80,7 @@ def predict_parts(
 ) -> np.ndarray:
     """The network's layout of a product's parts on a framed body."""
     numbers = (np.array(x, np.float32) for x in (turn, told))
-    inputs = product, body, *numbers, np.array(CATEGORIES.index(category))
+    inputs = product, np.array(laid_flat), np.array(CATEGORIES.index(category)), body, *numbers
     own = np.array([Part.BACKGROUND, *PARTS_OF[category]], np.uint8)
     logits = models.run(models.seg_warper, *inputs)[0, own.tolist()]
     chances = cv2.resize(to_array(logits.float().softmax(0)), SIZE)
@@ -157,7 +158,9 @@ def warp_segments(
         )
     body = body_beyond(cut(person.body, frame, SIZE, person.span, nearest=True), on_photo)
     bottom = main_pieces(among(person.framed(person.visible, frame, SIZE), WORN_BOTTOM), 0.2)
-    predict = partial(predict_parts, models, product, category, body, person.turn)
+    predict = partial(
+        predict_parts, models, product, garment.laid_flat, category, body, person.turn
+    )
     told, tucked = _ends(predict(), product, category, body, bottom, fit)
     parts = keep_to_product(predict(told), garment.parts)
     if tucked and category == "inner":

@@ -12,13 +12,13 @@ from ..anatomy import BUST, heights, whole_torso
 from ..errors import TryOnError
 from ..framing import SIZE
 from ..geometry import Box, Size, cut, size_of
-from ..labels import BODY_HANDS, BOTTOMS, WORN_SLEEVES, WORN_TOP, Body, Visible
+from ..labels import BODY_HANDS, BOTTOMS, Body, Visible
 from ..layering import REMNANT, UNCHANGED, dressed_person, uncovered, underlayer_of
 from ..lighting import contact_depth
 from ..masks import among, blur, grow, mix, nearest_known
 from ..models import Models
 from ..networks.rebuilder import Beneath
-from ..occlusion import free_arms, in_front
+from ..occlusion import free_arms, in_front, over_a_bottom
 from ..rebuilding import Clearing, Rebuilding
 from ..records import Cloth, Layout, Result
 from ..removal import bulges, cleared, kept_labels, old_clothes
@@ -81,8 +81,7 @@ def _contact_shadow(worn: np.ndarray, visible: np.ndarray, beneath: np.ndarray) 
 
 def _under_the_top(layout: Layout, visible: np.ndarray) -> np.ndarray:
     """The shade that a top casts on new trousers. It is not in their cloth: the top may go."""
-    over = (Visible.OUTER, *WORN_SLEEVES) if layout.tucked else WORN_TOP
-    cast = np.minimum(2 * blur(np.roll(among(visible, over), 1, 0), 2.5), 1)
+    cast = np.minimum(2 * blur(np.roll(among(visible, over_a_bottom(layout)), 1, 0), 2.5), 1)
     return cast * contact_depth(layout.garment)
 
 

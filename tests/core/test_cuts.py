@@ -4,12 +4,13 @@ import cv2
 import numpy as np
 import pytest
 
-from mtvton_core.framing import SIZE, filled_out
+from mtvton_core.framing import SIZE, filled_out, framed_cloth
 from mtvton_core.geometry import Box, cut
 from mtvton_core.hems import choose_hem, is_bodysuit, over_the_shoulders, sleeves_let_down
 from mtvton_core.labels import ARMS, Body, Part
+from mtvton_core.masks import grow
 from mtvton_core.occlusion import free_arms
-from mtvton_core.part_maps import without_back_collar
+from mtvton_core.part_maps import solid_torso, without_back_collar
 from mtvton_core.stages.seg_warper import without_pinholes
 from tests.figures import figure
 
@@ -52,6 +53,30 @@ def test_a_hood_is_no_part_of_the_garments_outline():
     parts[35:80, 80:112] = Part.TORSO
     kept = without_back_collar(np.eye(len(Part), dtype=np.float32)[parts], "outer").argmax(2)
     assert not kept[:68].any() and (kept[84:] == parts[84:]).all()
+
+
+def holes_left(parts, colour):
+    view = np.where(parts[..., None] > 0, np.uint8(colour), np.full(3, 246, np.uint8))
+    return solid_torso(np.eye(len(Part), dtype=np.float32)[parts], view).argmax(2) == 0
+
+
+def test_the_gap_between_a_halters_straps_stays_open():
+    parts = cv2.circle(flat_top(0), (96, 55), 27, Part.TORSO, 2)
+    assert holes_left(parts, 20)[40:72, 88:104].all()
+
+
+@pytest.mark.parametrize(("colour", "stays"), [(20, True), (243, False)])
+def test_a_hole_high_in_white_cloth_is_a_highlight_and_in_dark_a_keyhole(colour, stays):
+    parts = flat_top(30)
+    parts[88:94, 85:105] = Part.BACKGROUND
+    assert holes_left(parts, colour)[90, 95] == stays
+
+
+def test_the_pale_rim_of_a_torso_is_not_continued_beside_it():
+    parts, photo = flat_top(30), np.full((*SIZE[::-1], 3), 246, np.uint8)
+    photo[parts > 0], photo[grow(parts > 0, -3)] = 160, 60
+    cloth = framed_cloth(photo, Box.whole(photo), parts)
+    assert cloth[130:150, 127:135].max() < 80 and (cloth[140, 123] == 160).all()
 
 
 @pytest.mark.parametrize(

@@ -87,6 +87,14 @@ def test_length_is_the_products_whatever_was_worn(try_on, worn):
     assert rows(cover(try_on(FIGURE, shorts, category="pants")))[1] < 720
 
 
+def test_trousers_have_the_same_colour_on_someone_in_a_dress(try_on, worn):
+    for person in (worn["dress"], try_on(worn["dress"], TOP)):
+        over = try_on(person, PANTS)
+        legs = grow(cover(over) & cover(worn["pants"]), -6)
+        ours, usual = (np.array(x.image)[legs].mean(0) for x in (over, worn["pants"]))
+        assert ours == pytest.approx(usual, abs=8)
+
+
 def test_an_open_jacket_shows_the_top_beneath_it(try_on, worn):
     outfit = try_on(try_on(worn["pants"], TOP), JACKET)
     r, g, b = np.array(outfit.image)[340:380, 378:390].mean((0, 1))
@@ -138,7 +146,9 @@ def test_trousers_go_on_a_half_length_photo_but_not_on_a_portrait(try_on):
 
 def test_a_small_figure_far_from_the_middle_is_dressed_alike(try_on, worn):
     wide = ImageOps.expand(FIGURE, (1900, 900, 100, 50), BACKDROP)
-    assert iou(cover(try_on(wide, DRESS))[900:-50, 1900:-100], cover(worn["dress"])) > 0.85
+    result = try_on(wide, DRESS)
+    assert iou(cover(result)[900:-50, 1900:-100], cover(worn["dress"])) > 0.85
+    assert blue(result.image)[900:-50][SHINS].sum() < 0.02 * blue(FIGURE)[SHINS].sum()
 
 
 def test_the_largest_person_is_dressed_unless_a_mask_picks_another(try_on):

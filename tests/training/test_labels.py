@@ -8,17 +8,21 @@ from PIL import Image
 
 from mtvton_core.cli import EXAMPLE
 from mtvton_core.labels import Body, Part, Visible
+from mtvton_core.masks import grow, nearest_known
 from mtvton_core.worn import whole_parts
 from tests.figures import figure, openpose, write_corpus
 from training.body.draw import draw_body
 from training.body.fit import OPENPOSE, Evidence, fit_bodies
 from training.body.rig import Rig
 from training.body.street import street_evidence
-from training.data.allowed import exactly, mirror_labels, mirror_sets
-from training.data.garment_hints import trouser_parts
+from training.data.allowed import bits, exactly, mirror_labels, mirror_sets
+from training.data.flat_lays import laid_flat
+from training.data.garment_hints import product_hints, trouser_parts
 from training.data.ghosts import ghost
+from training.data.pairs import squash
 from training.data.sleeves import along_sleeves
 from training.labelling import label
+from training.outlines import Outliner
 from training.tasks.base import Setup
 
 
@@ -65,6 +69,33 @@ def test_unlabelled_photos_get_labels_from_the_shipped_parsers(tmp_path):
     assert corpus.label("visible", "studio", "new")[240, 192] == Visible.INNER
     assert corpus.label("parsed", "studio", "new")[240, 192] == Body.TORSO
     assert corpus.label("parts", "product", "new")[256, 192] == Part.TORSO
+
+
+def test_sam_corrects_a_rough_outline_and_a_shallow_neckline():
+    drawn, outliner = figure(3), Outliner(torch.device("cpu"))
+    floor = np.random.default_rng(0).normal((150, 110, 70), 6, drawn.product.shape).astype("u1")
+    photo = np.where(drawn.parts[..., None] > 0, drawn.product, floor)
+    rough = nearest_known(drawn.parts, drawn.parts > 0) * grow(drawn.parts > 0, 5)
+    assert (outliner.outline(photo, rough) != (drawn.parts > 0)).sum() < 0.04 * (rough > 0).sum()
+    inside, shallow = drawn.parts == Part.INSIDE, drawn.parts.copy()
+    shallow[131:][inside[131:]] = Part.TORSO
+    assert (outliner.inside(drawn.product, shallow) != inside).sum() < 0.1 * inside.sum()
+
+
+def test_white_stripes_as_pale_as_the_backdrop_are_not_called_backdrop(tmp_path):
+    drawn, corpus = figure(3), write_corpus(tmp_path, tmp_path / "run", count=1)
+    striped = np.where(np.arange(512)[:, None, None] % 12 < 6, drawn.product, 246).astype("u1")
+    backdrop = product_hints(corpus, "00000_00", striped) == bits(Part.BACKGROUND)
+    assert not backdrop[grow(drawn.parts > 0, -8)].any() and backdrop[:90].all()
+
+
+@given(st.integers(0, 1000))
+def test_a_top_laid_flat_keeps_its_sides_and_is_stockier(seed):
+    shop = figure(seed).parts
+    flat = laid_flat(shop, np.random.default_rng(seed))
+    (left, torso, right) = (np.nonzero(flat == part)[1].mean() for part in (2, 1, 3))
+    assert left > torso > right
+    assert squash(flat, shop) > 1
 
 
 def test_the_way_along_a_sleeve_follows_the_elbow():

@@ -14,32 +14,38 @@ from .corpus import Corpus
 def _against_backdrop(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where there is surely cloth, and surely a shop's backdrop.
 
-    The backdrop is perfectly flat, so even a white garment differs from it, if only by two levels.
+    The backdrop is perfectly flat, so most white cloth differs from it, if only by two levels. But
+    highlights and white stripes may not, so little is said of a garment that has pale parts.
     """
-    contrast = np.abs(photo.astype(np.int16) - photo[2, 2]).max(2).astype(np.uint8)
-    strongest = cv2.dilate(contrast, np.ones((15, 15), np.uint8))  # JPEG rings around strong edges
-    differs = contrast > np.maximum(1, 0.1 * strongest)
-    solid = main_pieces(grow(grow(differs, 2), -2), 0.02)
-    _, pieces = cv2.connectedComponents((~solid).view(np.uint8), connectivity=4)
-    mean = np.bincount(pieces.ravel(), (contrast > 0).ravel()) / np.bincount(pieces.ravel()).clip(1)
-    outside = pieces == pieces[2, 2]
-    filled = solid | ((mean > 0.6)[pieces] & ~outside)
+    off = photo.astype(np.float32) - photo[2, 2]
+    contrast = np.abs(off).max(2)
     sure = contrast > np.maximum(12, 0.5 * cv2.dilate(contrast, np.ones((5, 5), np.uint8)))
-    cloth = filled & (sure | grow(filled, -6) & (differs | (strongest < 80)))
-    if np.median(contrast[solid]) < 25:  # beside its own print, pale cloth would pass for backdrop
-        _, pieces = cv2.connectedComponents(grow(blur(contrast, 1.5) < 0.6, -2).view(np.uint8))
-        flat = grow(pieces == pieces[2, 2], 2)
-        shaded = grow(~flat, -3) & (blur(contrast, 1) > 1.5)
-        middle = np.abs(np.arange(flat.shape[1]) - flat.shape[1] / 2) < 0.17 * flat.shape[1]
-        highlights = grow(~flat, -10) & middle & (np.cumsum(~flat, 0) > 0.12 * len(flat))
-        return (cloth | shaded | highlights) & ~flat, flat
-    # Rings cancel when blurred; white trim beside dark cloth does not.
-    lasting = np.abs(
-        blur((photo.astype(np.float32) - photo[2, 2]) * ~grow(sure, 1)[..., None], 1.5)
-    )
-    trim = grow(grow((lasting.max(2) > 1.5) & outside, -3), 5)
-    cloth |= grow(lasting.max(2) > 2.5, -2) & main_pieces(filled | trim)
-    return cloth, (outside | (grow(outside, 2) & ~sure & (strongest > 40))) & ~trim
+    # JPEG's rings around strong edges cancel when blurred; white cloth does not.
+    lasting = np.abs(blur(off * ~grow(sure, 1)[..., None], 1.5)).max(2)
+    faint, strong = grow(grow(lasting > 1.5, -3), 3), sure & (contrast > 40)
+    figure = main_pieces(grow(grow(sure | faint, 7), -7), 0.02)
+    cloth = sure & figure & (strong | grow(figure, -4)) | grow(faint & figure, -4)
+    if strong.sum() > 0.85 * figure.sum():
+        _, pieces = cv2.connectedComponents((~sure).view(np.uint8), connectivity=4)
+        outside = (pieces == pieces[2, 2]) | grow(grow(contrast < 2, -2), 6) & ~sure
+        whiter = grow(grow(blur(off.min(2), 0.6) > 2.5, -1), 3)
+        trim = grow(faint, 2) | whiter | grow(grow(sure, 3), -3)
+        return sure & figure, outside & ~trim
+    figure = main_pieces(grow(grow(blur(contrast, 1.5) > 0.6, 7), -7), 0.02)
+    bounds, (rows, columns) = Box.whole(figure).around(figure), np.indices(figure.shape)
+    middle = np.abs(columns - bounds.x - bounds.width / 2) < 0.25 * bounds.width
+    return cloth, ~figure & ~(hull(figure) & (middle | (rows < bounds.y + 0.3 * bounds.height)))
+
+
+def _with_inside(sets: np.ndarray, inside: np.ndarray | None) -> np.ndarray:
+    """Narrowed to a collar's inside, if that is known, and to the cloth in front of it."""
+    if inside is None:
+        return sets
+    own, back = inside > 0, np.maximum.accumulate(inside[::-1] > 0, 0)[::-1]
+    cloth = sets != bits(Part.BACKGROUND)
+    sets = np.where(own & cloth, sets & bits(Part.BACKGROUND) | bits(Part.INSIDE), sets)
+    sets[grow(own, 20) & ~grow(back, 1)] &= ANY ^ bits(Part.INSIDE)
+    return sets
 
 
 def product_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
@@ -65,7 +71,7 @@ def product_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
         (Part.RIGHT_SLEEVE, (x > -0.1) | sleeveless),
     ):
         sets[impossible] &= ANY ^ bits(part)
-    return sets
+    return _with_inside(sets, corpus.label("inside", "product", name))
 
 
 def trouser_parts(mask: np.ndarray) -> np.ndarray:
@@ -87,7 +93,7 @@ def phone_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
     index, outline = corpus.categories(name)[0], corpus.label("outline", "phone", name)
     if index == NO_GARMENT or outline is None or not grow(outline > 0, -3).any():
         return np.full(photo.shape[:2], ANY, np.uint16)
-    category, mask = CATEGORIES[index], grow(grow(outline > 0, -3), 4) & (outline > 0)
+    category, mask = CATEGORIES[index], grow(grow(outline > 0, -1), 2) & (outline > 0)
     sets = np.full(mask.shape, bits(*PARTS_OF[category]), np.uint16)
     rows, widths = np.arange(len(mask))[:, None], mask.sum(1, keepdims=True)
     if category in BOTTOMS:  # a hanger's hook and clips are narrower than a waistband
@@ -102,6 +108,6 @@ def phone_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
         across = (np.arange(mask.shape[1]) - waist.mean()) / (1.7 * waist.std() + 1)
         inside = inside & (np.cumsum(mask, 0) < 0.2 * waist.std() * (1 - across**2))
     sets[inside & mask] |= bits(Part.INSIDE)
-    sets[~grow(mask, -2)] |= bits(Part.BACKGROUND)
-    sets[~grow(mask, 1)] = bits(Part.BACKGROUND)
-    return sets
+    sets[~grow(mask, -1)] |= bits(Part.BACKGROUND)
+    sets[~mask] = bits(Part.BACKGROUND)
+    return _with_inside(sets, corpus.label("inside", "phone", name))

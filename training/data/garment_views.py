@@ -7,9 +7,8 @@ import numpy as np
 
 from mtvton_core.geometry import Box, cut, size_of
 from mtvton_core.labels import CATEGORIES, NO_GARMENT, ON_A_PERSON, SLEEVE_PARTS, Part
-from mtvton_core.masks import among, blur, distance_to, grow, mix, nearest_known, ramp
+from mtvton_core.masks import among, blur, distance_to, grow, mix
 from mtvton_core.networks.parsers import SIZE
-from mtvton_core.tensors import to_pixels
 
 from .allowed import ANY, bits, exactly, roughly
 from .backdrops import Backdrops, plain
@@ -17,11 +16,11 @@ from .corpus import Corpus
 from .garment_hints import phone_hints, product_hints
 from .ghosts import ghost
 from .rendered import Rendered
+from .restyling import INNER, paled, printed, recut, swatch
 from .views import View, recolour, seeded
 
 _RENDERED = {"inner": 0.1, "outer": 0.8, "pants": 0.55, "skirt": 0.6, "dress": 0.7}
 """The share of the rendered products that is worth encoding."""
-_INNER, _DRESS = (bits(CATEGORIES.index(category)) for category in ("inner", "dress"))
 _RESTAGED = (0.1, 0.8, 0.25, 0.5, 0.5, 0)
 """Likewise of each category's phone photos, moved to a shop's backdrop."""
 
@@ -51,54 +50,6 @@ def _staged(view: View, backdrop: np.ndarray | None, rng: np.random.Generator) -
     return view
 
 
-def _paled(view: View, parts: np.ndarray, rng: np.random.Generator) -> Iterator[View]:
-    """A dark product, or its trim, made nearly white. Real ones have no exact outline."""
-    backdrop, cloth = view.image[2, 2].astype(np.float32), view.maps[Part] != bits(Part.BACKGROUND)
-    contrast = np.abs(view.image - backdrop).max(2)
-    if np.quantile(contrast[cloth], 0.1) < 40:
-        return
-    grey = np.log(view.image.mean(2) + 30)
-    shade = ((grey - np.median(grey[cloth])) / (grey[grow(cloth, -2)].std() + 0.02)).clip(-3, 1.5)
-    shade = nearest_known(shade, grow(cloth, -2))
-    tint = rng.uniform(236, 253) + rng.normal(0, 3, 3)
-    form = cv2.resize(
-        rng.normal(0, rng.uniform(0, 7), (5, 6)), size_of(shade), interpolation=cv2.INTER_CUBIC
-    )
-    pale = tint + (rng.uniform(1, 6) * shade + form)[..., None]
-    if rng.random() < 0.5:  # highlights that are cut off at the backdrop's own level
-        pale = np.minimum(pale, backdrop)
-    pale = to_pixels(pale / 255)
-    edge = ramp(contrast, 4, np.quantile(contrast[cloth], 0.1)) * grow(cloth, 1)
-    pale = mix(np.full_like(pale, backdrop), pale, edge.astype(np.float32))
-    sleeves, rows = among(parts, SLEEVE_PARTS), np.indices(parts.shape)[0]
-    if sleeves.any() and rng.random() < 0.7:
-        band = rng.uniform(5, 14)
-        cuffs = sleeves & (rows > np.quantile(rows[sleeves], rng.uniform(0.8, 0.95)))
-        collar = distance_to(parts == Part.INSIDE) < band
-        stripes = (rows + rng.uniform(0, 80)) % (8 * band) < rng.uniform(1, 4) * band
-        trim = grow([collar | cuffs, collar, sleeves, stripes][rng.integers(4)], 2)
-        pale = mix(view.image, pale, blur(trim, 0.6))
-    view.image = cv2.imdecode(cv2.imencode(".jpg", pale, (cv2.IMWRITE_JPEG_QUALITY, 90))[1], 1)
-    yield view.framed(mirror=rng.random() < 0.5)
-
-
-def _recut(name: str, photo: np.ndarray, parts: np.ndarray, rng: np.random.Generator) -> View:
-    """A top made flared, or long enough to be a dress: then only its proportions tell which."""
-    bounds, dress = Box.whole(parts).around(parts > 0), rng.random() < 0.5
-    chest, (height, width) = bounds.y + 0.35 * bounds.height, parts.shape
-    stretch = rng.uniform(1.6, 2.8) if dress else rng.uniform(0.9, 1.15)
-    flare = rng.uniform(0, 0.9) * (rng.random() < 0.6) if dress else rng.uniform(0.2, 0.7)
-    rows, columns = np.indices((2 * height + 200, 2 * width), np.float32)
-    rows = np.where(rows < chest, rows, chest + (rows - chest) / stretch)
-    widening = 1 + flare * ramp(rows, chest - 0.15 * bounds.height, bounds.bottom)
-    places = cv2.merge([bounds.x + bounds.width / 2 + (columns - width) / widening, rows])
-    photo = cv2.remap(photo, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    parts = cv2.remap(parts, places, None, cv2.INTER_NEAREST)
-    view = View(name, photo, {Part: roughly(parts, 1)}, 1.2, _DRESS if dress else _INNER)
-    box = Box.whole(parts).around(parts > 0).shaped(SIZE, rng.uniform(1.05, 1.3))
-    return view.framed(box, mirror=rng.random() < 0.5)
-
-
 def _short_sleeved(parts: np.ndarray) -> bool:
     bounds, sleeves = Box.whole(parts).around(parts > 0), among(parts, SLEEVE_PARTS)
     return (
@@ -119,6 +70,12 @@ def _labelled(corpus: Corpus, group: str, name: str, hints: np.ndarray) -> np.nd
 
 
 def _products(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:
+    swatches = [
+        square
+        for name in corpus.names("product")
+        if (made := corpus.label("parts", "product", name)) is not None
+        and (square := swatch(corpus.photo("product", name), made)) is not None
+    ]
     for name in corpus.names("product"):
         rng, photo = seeded("product", name), corpus.photo("product", name)
         hints, kind = (
@@ -134,11 +91,14 @@ def _products(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:
             backdrop = backdrops.indoors(rng, SIZE) if rng.random() < 0.8 else None
             yield _staged(View(name, photo, {Part: exactly(made)}, 1.0, kind), backdrop, rng)
         if rng.random() < (0.35 if among(made, SLEEVE_PARTS).any() else 0.8):
-            yield from _paled(View(name, photo, {Part: exactly(made)}, 1.5, kind), made, rng)
+            yield from paled(View(name, photo, {Part: exactly(made)}, 1.5, kind), made, rng)
+        if corpus.label("inside", "product", name) is not None:
+            view = View(name, photo, {Part: exactly(made)}, 1.5, kind)
+            yield from printed(view, made, swatches, seeded("print", name))
         rng = seeded("recut", name)
-        if kind == _INNER and _short_sleeved(made):
+        if kind == INNER and _short_sleeved(made):
             for _ in range(1 if among(made, SLEEVE_PARTS).any() else 3):
-                yield _recut(name, photo, made, rng)
+                yield recut(name, photo, made, rng)
 
 
 def _people(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:

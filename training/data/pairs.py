@@ -20,6 +20,7 @@ from mtvton_core.worn import seen_parts
 
 from .allowed import mirror_labels
 from .corpus import Corpus
+from .flat_lays import laid_flat
 from .matches import spotted_flow, turn_of
 from .recuts import askew, reframed, trimmed
 from .rendered import Rendered
@@ -139,8 +140,14 @@ class RenderedPair:
 Pair = RealPair | RenderedPair
 
 
-def drawn(pair: Pair, rng: np.random.Generator, mirror: bool) -> tuple[Wearer, Product]:
+def drawn(
+    pair: Pair, rng: np.random.Generator, mirror: bool, flat: float = 0.0
+) -> tuple[Wearer, Product]:
+    """`flat` is the share of real tops whose parts are laid flat, though not their cloth."""
     wearer, product = pair.draw(rng)
+    if flat and not wearer.rendered and wearer.category == "inner" and rng.random() < flat:
+        product = Product(product.cloth, laid_flat(product.parts, rng), laid_flat=True)
+        wearer = replace(wearer, places=None)
     return (wearer.mirrored(), product.mirrored()) if mirror else (wearer, product)
 
 

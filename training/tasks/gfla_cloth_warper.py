@@ -128,8 +128,9 @@ class ClothWarperTask(Task):
         self, index: int, rng: np.random.Generator, flowing: bool
     ) -> dict[str, np.ndarray]:
         # Mirroring would hide the studio's one light direction from the generator.
-        mirror = not self.recipe.adversarial and rng.random() < 0.5
-        person, product = drawn(self.pairs[index], rng, mirror)
+        shapes_only = not self.recipe.adversarial
+        mirror, flat = shapes_only and rng.random() < 0.5, 0.2 * shapes_only
+        person, product = drawn(self.pairs[index], rng, mirror, flat)
         true = keep_to_product(person.worn, product.parts)
         # The SegWarper rounds corners and loses straps; the flow must find them from the product.
         worn = true * grow(grow(true > 0, -(radius := int(rng.choice([0, 1, 2, 3])))), radius)

@@ -3,9 +3,20 @@
 import numpy as np
 from torch import nn
 
-from mtvton_core.framing import levels
-from mtvton_core.labels import BOTTOMS, CATEGORIES, LEG_PARTS, TRUNK_PARTS, Part, Visible
-from mtvton_core.masks import among
+from mtvton_core.framing import filled_out, levels
+from mtvton_core.labels import (
+    ARMS,
+    BOTTOMS,
+    CATEGORIES,
+    LEG_PARTS,
+    SKIN,
+    TRUNK_PARTS,
+    WORN_SLEEVES,
+    Body,
+    Part,
+    Visible,
+)
+from mtvton_core.masks import among, grow
 from mtvton_core.networks.seg_warper import SegWarperNet
 
 from ..data.allowed import ANY, exactly
@@ -13,13 +24,13 @@ from ..data.pairs import Pair, drawn, load_pairs, rendered_pairs, rendered_weigh
 from ..data.rendered import rendered_figures
 from ..data.sleeves import bend
 from ..data.split import Sampler
-from ..data.wearers import OUTSIDE
+from ..data.wearers import OUTSIDE, Wearer
 from ..losses import Discriminator, cross_entropy, real_and_fake_maps
 from .base import Batch, Outcome, Setup, Task, collate
 
-_RENDERED = 1.4
+_RENDERED = 1.1
 """Rendered pairs drawn for each real one."""
-_SHARES = {"inner": 0.25, "outer": 0.22, "pants": 0.16, "skirt": 0.17, "dress": 0.2}
+_SHARES = {"inner": 0.2, "outer": 0.23, "pants": 0.16, "skirt": 0.19, "dress": 0.22}
 
 
 def _with_longer_rise(parts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -31,8 +42,20 @@ def _with_longer_rise(parts: np.ndarray, rng: np.random.Generator) -> np.ndarray
     return np.where(lowered, np.uint8(Part.HIP), parts)
 
 
+def _off_the_shoulder(wearer: Wearer) -> bool:
+    """Whether a sleeve begins below a bare shoulder. Few do, and the network would draw them up."""
+    body = wearer.bodies[0]
+    for arm in ARMS:
+        upper = body == arm.body[0]
+        joint = upper & grow(body == Body.TORSO, 8) & (np.cumsum(upper.any(1)) < 18)[:, None]
+        bare = (joint & among(wearer.visible, SKIN)).sum() > 0.5 * joint.sum() + 20
+        if bare and among(wearer.visible[upper], WORN_SLEEVES).mean() > 0.2:
+            return True
+    return False
+
+
 def _example(pair: Pair, rng: np.random.Generator, told: bool) -> dict[str, np.ndarray]:
-    person, product = drawn(pair, rng, mirror=rng.random() < 0.5)
+    person, product = drawn(pair, rng, mirror=rng.random() < 0.5, flat=0.3)
     sets, ends = exactly(person.worn), np.full(2, np.nan, np.float32)
     outside = (person.visible == OUTSIDE) & (not person.rendered)
     sets[among(person.visible, (Visible.HAIR, Visible.HELD)) | outside] = ANY
@@ -40,9 +63,12 @@ def _example(pair: Pair, rng: np.random.Generator, told: bool) -> dict[str, np.n
     if told and trunk.any() and (trunk & outside).sum() <= 200:
         ends[:] = levels(person.worn) + rng.normal(0, 0.004, 2)
         ends[0] = ends[0] if person.category in BOTTOMS else np.nan
+    if product.laid_flat and not person.rendered:
+        product = product._replace(parts=filled_out(product.parts))
     longer = person.rendered and person.category == "pants" and rng.random() < 0.6
     return {
         "parts": _with_longer_rise(product.parts, rng) if longer else product.parts,
+        "laid_flat": np.array(product.laid_flat),
         "body": person.bodies[0],
         "turn": np.array(person.turn, np.float32),
         "levels": ends,
@@ -62,7 +88,9 @@ class SegWarperTask(Task):
         real = load_pairs(setup.corpus, swaps=True)
         rendered = rendered_pairs(rendered_figures(setup.out, sketches=True))
         self.pairs: list[Pair] = [*real, *rendered]
-        shares = [1.0 + (bend(pair.wearer.worn) > 0.25) for pair in real]
+        shares = [
+            1.0 + (bend(p.wearer.worn) > 0.25) + 3 * _off_the_shoulder(p.wearer) for p in real
+        ]
         shares += rendered_weights(rendered, _RENDERED * sum(shares), _SHARES)
         self.sampler = Sampler([pair.name for pair in self.pairs], shares)
         self.adversarial_weight = 1.0 if setup.preset == "paper" else 0.004
@@ -75,7 +103,8 @@ class SegWarperTask(Task):
         return collate([_example(self.pairs[i], rng, n % 3 > 0) for n, i in enumerate(lots)])
 
     def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:
-        logits = network(*(batch[key] for key in ("parts", "body", "turn", "levels", "category")))
+        inputs = ("parts", "laid_flat", "category", "body", "turn", "levels")
+        logits = network(*(batch[key] for key in inputs))
         sets = batch["sets"]
         outcome = Outcome({"parts": cross_entropy(logits, sets)}, real_and_fake_maps(logits, sets))
         if not network.training:
