@@ -7,6 +7,7 @@ from .anatomy import heights
 from .geometry import Box, size_of
 from .labels import (
     BODY_ARMS,
+    BODY_FEET,
     BODY_HANDS,
     BODY_LEGS,
     SKIN,
@@ -83,7 +84,8 @@ def glimpses(skin: np.ndarray, body: np.ndarray, kept: np.ndarray, worn: np.ndar
     """Islands of painted arm, between hair or cloth and the air. They look like flaws."""
     seen = skin & (kept == HOLE) & (worn == 0)
     joined = grow(among(kept, (*SKIN, Visible.HELD, *WORN_BOTTOM)) & (worn == 0), 2)
-    loose = seen & ~main_pieces(seen, 0, holding=joined | grow(body == Body.TORSO, -3))
+    joined |= grow(among(body, (Body.TORSO, Body.HEAD)), -3) | among(body, (*BODY_LEGS, *BODY_FEET))
+    loose = seen & ~main_pieces(seen, 0, holding=joined)
     count, pieces = cv2.connectedComponents(loose.view(np.uint8))
     small = np.bincount(pieces.ravel(), minlength=count) < _GLIMPSE * (body == Body.TORSO).sum()
     return grow(small[pieces] & loose, 2)

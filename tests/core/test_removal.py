@@ -45,10 +45,10 @@ def test_a_denim_jacket_that_passes_for_jeans_is_a_jacket():
     assert (unmix(usual).visible == drawn.visible).all()
 
 
-def test_an_island_of_arm_is_not_painted_but_one_that_meets_a_hand_is():
+def test_an_island_of_arm_is_not_painted_but_one_that_meets_a_hand_is_and_so_is_an_ankle():
     body = figure(3).body
     kept, skin = np.full_like(body, HOLE), np.zeros(body.shape, bool)
-    skin[250:270, 100:110] = skin[330:350, 100:110] = True
+    skin[250:270, 100:110] = skin[330:350, 100:110] = skin[480:490, 215:230] = True
     kept[350:370, 100:110] = Visible.RIGHT_ARM
     dropped = glimpses(skin, body, kept, (body == Body.TORSO).astype(np.uint8))
     assert dropped[250:270, 100:110].all() and not dropped[300:].any()
