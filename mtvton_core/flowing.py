@@ -10,7 +10,7 @@ from PIL import Image
 from .framing import SIZE
 from .geometry import Box, Size, cut, size_of
 from .labels import BOTTOMS, SLEEVE_PARTS, TRUNK_PARTS, Body, Part
-from .lace import lining, see_through, thread_colour
+from .lace import lining, palest_under_the_arms, see_through, thread_colour
 from .masks import (
     among,
     blur,
@@ -25,6 +25,7 @@ from .masks import (
 )
 from .matting import opacity_of
 from .records import Garment, Layout, Warp
+from .straps import find_straps, shoulders_of
 
 _REACH, _STRAP_REACH, _CORE = 3.0, 14.0, 2.0
 """In the frame's pixels: how far the product's own outline may pass the layout's, how far it may
@@ -71,6 +72,8 @@ class Drape(NamedTuple):
         size = size_of(self.solid)
         continued = cut(garment.cloth, self.source, size, garment.frame)
         texture = mix(continued, _shrunk(garment.photo, self.source, size), self.solid)
+        palest = palest_under_the_arms(garment.cloth, garment.parts)
+        texture = cv2.min(texture, cut(palest, self.source, size, garment.frame))
         if self.gaps is not None:  # threads keep none of the backdrop's white
             threads = cv2.min(texture, (*thread_colour(garment.cloth, garment.parts).tolist(), 0))
             texture = mix(texture, threads, ramp(blur(self.gaps, 0.7), 0, 0.2))
@@ -149,6 +152,8 @@ def _limits(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     shoulders = grow(layout.body == Body.TORSO, 1) & (layout.parts == Part.TORSO).any()
     shoulders[int(np.quantile(rows, 0.35)) :] = False
     on_body = np.minimum(blur(depth_in(shoulders), 1.0), depth + _STRAP_REACH)
+    if find_straps(layout.garment):
+        on_body = np.maximum(on_body, blur(depth_in(shoulders_of(layout)), 1.0) + 0.5)
     # Where a sleeve meets the torso two flowed outlines would leave a step, so the layout's rules.
     sleeves = among(layout.parts, SLEEVE_PARTS)
     seams = grow(sleeves, 2) & grow(layout.parts == Part.TORSO, 2)

@@ -6,13 +6,15 @@ import numpy as np
 from .anatomy import heights
 from .framing import SIZE, levels
 from .geometry import Box
-from .labels import ARMS, BODY_FEET, SLEEVE_PARTS, Body, Part
-from .masks import among, blur, distance_to, grow, hull, nearest_known
+from .labels import ARMS, BODY_FEET, LEG_PARTS, SLEEVE_PARTS, Body, Part
+from .masks import among, blur, distance_to, grow, hull, nearest_known, ramp
 
 _OVERLAP, _LET_DOWN, _TUCK_UP = 0.01, 0.1, 0.3
 """Heights are fractions of the frame, which is about 90 cm tall."""
 _RAISE, _SHOWING = 0.09, 0.04
 """Fractions of the frame for trousers and skirts, which is about 130 cm tall."""
+_PARTED = 2.5
+"""Half the gap between two hems, in the frame's pixels."""
 _ELBOW = 0.55
 """Of the way from shoulder to wrist."""
 _HANGING_SQUASH = 1.04
@@ -102,6 +104,19 @@ def trouser_hem(usual: float, product: np.ndarray, body: np.ndarray) -> float:
     least = np.interp(length, (1.4, 1.55, 1.8), (0, 0.7, 0.96))
     most = np.interp(length, (0.55, 1.4, 1.55), (0.16, 0.54, 1.2))
     return float(np.clip(usual, crotch + least * leg, crotch + most * leg))
+
+
+def legs_apart(parts: np.ndarray, body: np.ndarray) -> np.ndarray:
+    """Trouser legs that meet between the shins part towards the hem, or they look like a skirt."""
+    left, right = (parts == part for part in LEG_PARTS)
+    if not (grow(left, 1) & right).any():
+        return parts
+    level = heights(body, Box.whole(body))
+    hem = level[np.flatnonzero((left | right).any(1))[-1], 0]
+    room = cv2.blur(np.minimum(distance_to(body > 0), 6), (3, 31))
+    gap = ramp(level, 0.5 + hem / 2 - 0.1, hem) * np.minimum(0.8 * room, _PARTED)
+    between = blur(np.maximum(distance_to(left), distance_to(right)), 1.5)
+    return parts * ~((between < gap + 0.6) & (gap > 0.3) & (body == Body.BACKGROUND))
 
 
 def _share_of_the_arm(product: np.ndarray, part: Part, category: str) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from .anatomy import BUST, heights, whole_torso
 from .geometry import Box, size_of
 from .labels import DRAWN_PARTS, SLEEVE_PARTS, Body, Part
-from .masks import among, blur, distance_to, grow, main_pieces, ramp
+from .masks import among, blur, distance_to, grow, main_pieces, mix, nearest_known, ramp
 from .records import Layout
 
 _DARK = 70
@@ -14,6 +14,8 @@ _DARK = 70
 _BAND, _GAP, _YOKE = 0.06, 0.11, 0.36
 """As shares of the garment's height: how far in from its edge straps lie, the size of a gap
 between them, and how far down there may be any."""
+_SLIVER = 0.025
+"""Likewise: the least length of a thin gap, which a letter on a strap does not reach."""
 _SURE, _SHEER = 0.17, (0.03, 0.07)
 """Chances from the segmenter, which are low because its labels are patchy: what two patches must
 reach, and where a panel then ends."""
@@ -49,6 +51,22 @@ def slits(photo: np.ndarray, parts: np.ndarray) -> np.ndarray:
     )
 
 
+def palest_under_the_arms(cloth: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """A limit to the framed cloth's colours. The backdrop lights both sides of the gap under a
+    sleeve, and when it is worn that gap closes, and is in shade."""
+    sleeves, deep = among(parts, SLEEVE_PARTS), grow(among(parts, DRAWN_PARTS), -4)
+    gaps = (parts == Part.BACKGROUND) & (
+        distance_to(sleeves) < 16 - distance_to(parts == Part.TORSO)
+    )
+    gaps &= (np.cumsum((parts > 0).any(1)) > 0.15 * (parts > 0).any(1).sum())[:, None]
+    deep &= ~grow(gaps, 7)
+    if not gaps.any() or not deep.any():
+        return np.full_like(cloth, 255)
+    palest = cv2.dilate(cloth * deep[..., None], np.ones((7, 7), np.uint8))
+    palest = cv2.blur(nearest_known(palest, deep), (3, 3))
+    return mix(np.full_like(cloth, 255), palest, ramp(distance_to(gaps), 9, 6))
+
+
 def _between_straps(photo: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
     """Small pieces of flat backdrop near the top's edge. White trim is told by its shading."""
     contrast = _contrast(cv2.resize(photo, size_of(cloth), interpolation=cv2.INTER_NEAREST), cloth)
@@ -65,7 +83,11 @@ def _between_straps(photo: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
     x, y = np.minimum(np.nan_to_num(middles) / zoom, np.subtract(size_of(cloth), 1)).astype(int).T
     area = stats[:, cv2.CC_STAT_AREA]
     flat = np.bincount(pieces[off <= 2], minlength=count) > 0.2 * area
-    gaps = band[y, x] & flat & (area < (_GAP * height * zoom) ** 2)
+    # A sliver between two straps is too thin to be flat.
+    straps = ~grow(grow(cloth, -round(_BAND * height)), round(_BAND * height))
+    slivers = straps[y, x] & (stats[:, cv2.CC_STAT_HEIGHT] > _SLIVER * height * zoom)
+    slivers &= np.bincount(pieces[off <= 0.1 * depth], minlength=count) > 0
+    gaps = band[y, x] & (flat | slivers) & (area < (_GAP * height * zoom) ** 2)
     gaps[0] = False
     if not gaps.any():
         return 0

@@ -1,26 +1,50 @@
-"""The form of rebuilt limbs, which the network paints rather flat and runs together."""
+"""The form of rebuilt limbs and midriffs, which the network paints flat and runs together."""
 
 import cv2
 import numpy as np
 
-from .anatomy import whole_torso
+from .anatomy import heights, whole_torso
 from .geometry import Box, pixel_places, size_of
-from .labels import ARMS, BODY_FEET, BODY_LEGS, LEGS, SKIN, Leg, Visible
+from .labels import ARMS, BODY_ARMS, BODY_FEET, BODY_LEGS, LEGS, SKIN, Body, Leg, Visible
 from .masks import among, blur, depth_in, distance_to, grow, main_pieces, nearest_known, ramp
 from .networks.rebuilder import HOLE
+
+_NAVEL = 0.715
+"""Among `heights`."""
 
 
 def _bump(values: np.ndarray, middle: float, width: float) -> np.ndarray:
     return np.exp(-np.square((values - middle) / width))
 
 
-def _on_a_leg(body: np.ndarray, leg: Leg, size: float) -> np.ndarray:
-    """It is round, and has a kneecap and a shin. `size` is the torso's height."""
-    mask, columns = among(body, leg.body[:2]), np.arange(body.shape[1], dtype=np.float32)
-    widths = mask.sum(1, keepdims=True)
+def _across(mask: np.ndarray) -> np.ndarray:
+    """From -1 at the left edge of an upright limb to 1 at its right."""
+    columns, widths = np.arange(mask.shape[1], dtype=np.float32), mask.sum(1, keepdims=True)
     weight = blur(widths, 3) + 1e-6
     middle, half = (blur(x, 3) / weight for x in ((mask @ columns)[:, None], widths**2 / 2))
-    across = ((columns - middle) / (half + 0.5)).clip(-1, 1)
+    return ((columns - middle) / (half + 0.5)).clip(-1, 1)
+
+
+def trunk_shade(body: np.ndarray, turn: float) -> np.ndarray:
+    """The log of the light to add to a round midriff with a navel, and where an arm lies on it."""
+    torso, level = body == Body.TORSO, heights(body, Box.whole(body)).astype(np.float32)
+    across = _across(torso)
+    aside, down = across - turn * (1 - across**2), level - _NAVEL
+    navel = np.hypot(aside / 0.045, down / 0.017)
+    belly = 0.03 - 0.2 * np.abs(across) ** 3 - 0.4 * _bump(navel, 0, 0.8)
+    belly += 0.07 * _bump(aside, 0, 0.1) * _bump(down, 0.03, 0.018) - 0.06 * _bump(navel, 0, 2.2)
+    midline = 0.03 * _bump(np.abs(aside), 0.22, 0.16) - 0.045 * _bump(aside, 0, 0.08)
+    belly += midline * _bump(down, -0.1, 0.12)
+    belly *= ramp(level, 0.42, 0.5) * ramp(level, 0.95, 0.85)
+    depth = blur(depth_in(among(body, BODY_ARMS)), 2)
+    crease = np.where(depth > 0, _bump(depth, 0, 1), np.exp(np.minimum(depth, 0) / 2.2))
+    crease *= ramp(level, 0.27, 0.34) * ramp(blur(grow(torso, 2), 1.5), 0.3, 0.9)
+    return belly * ramp(blur(grow(torso, 3) & (depth < 0), 1), 0.1, 0.9) - 0.3 * crease
+
+
+def _on_a_leg(body: np.ndarray, leg: Leg, size: float) -> np.ndarray:
+    """It is round, and has a kneecap and a shin. `size` is the torso's height."""
+    across = _across(among(body, leg.body[:2]))
     shade, shin = 0.06 - 0.3 * np.abs(across) ** 3, np.nonzero(body == leg.body[1])[0]
     if len(shin):
         down = (np.arange(len(body), dtype=np.float32)[:, None] - shin[len(shin) // 30]) / size

@@ -6,11 +6,13 @@ import cv2
 import numpy as np
 
 from .geometry import Box, cut, size_of
-from .masks import blur, ramp
+from .masks import blur, grow, ramp
 
 _DOUBT, _DOUBT_ON_FLAT = 22.0**2, 5.0**2
 """Colours that differ by less than this, squared, say little; the coarse mask then decides.
 Against a shop's perfectly flat backdrop a far smaller difference tells."""
+_SMOOTHING, _CHOKE = 1.1, 0.58
+"""Of a solid outline, in the mask's pixels; and the level, just inside it, at which it is cut."""
 
 
 class Matte(NamedTuple):
@@ -37,7 +39,8 @@ class Matting:
 
     Within about twice `reach` of the mask's pixels from its edge, each pixel's opacity is where
     its colour lies between the subject's colour nearby and the surroundings'. Near what is
-    `loose`, such as hair, that band is wider.
+    `loose`, such as hair, that band is wider. A weave or a print would fray the edge, so it is
+    smoothed: except there, where the subject is thin, and where it stands out on a flat backdrop.
     """
 
     def __init__(
@@ -49,8 +52,12 @@ class Matting:
         loose: np.ndarray | None = None,
     ) -> None:
         self.photo, self.area, self.chance, self.soft = photo, area, chance, blur(chance, reach)
+        broad = grow(grow(chance > 0.5, -2), 3)
+        self.exact = blur(grow((chance > 0.4) & ~broad, 2), 0.7)
         if loose is not None:
-            self.soft += ramp(blur(loose, 4), 0.02, 0.15) * (blur(chance, 2.6 * reach) - self.soft)
+            wispy = ramp(blur(loose, 4), 0.02, 0.15)
+            self.soft += wispy * (blur(chance, 2.6 * reach) - self.soft)
+            self.exact = np.maximum(self.exact, wispy)
         small = cut(photo, area, size_of(chance)).astype(np.float32)
         behind = small[self.soft < 0.01][::7]
         flat = len(behind) and np.quantile(np.abs(behind - np.median(behind, 0)), 0.9) < 1
@@ -59,9 +66,17 @@ class Matting:
             _local_colour(small, np.square(np.square(side * sure)))
             for side, sure in ((chance, self.soft), (1 - chance, 1 - self.soft))
         ]
+        if flat:
+            contrast = cv2.transform(cv2.absdiff(*self.sides), np.ones((1, 4)))
+            self.exact = np.maximum(self.exact, ramp(contrast, 45, 90))
 
     def over(self, box: Box) -> Matte:
         """For a box of the photo's whole pixels."""
+        smoothing = max(_SMOOTHING * self.area.height / len(self.chance), 0.6)
+        wider = box.padded(3 * smoothing).within(size_of(self.photo))
+        return Matte(*(x[box.slices_in(wider)] for x in self._over(wider, smoothing)))
+
+    def _over(self, box: Box, smoothing: float) -> Matte:
         area, colours = self.area, self.photo[box.slices].copy()
         alpha = ramp(cut(self.chance, box, box.size, area), 0.3, 0.7)
         sureness = np.abs(cut(self.soft, box, box.size, area) - 0.5).ravel()
@@ -82,7 +97,11 @@ class Matting:
         trust *= ramp(sureness[band], 0.46, 0.36)
         opacity = ramp(trust * share + (1 - trust) * alpha.ravel()[band], 0.15, 0.9)
         alpha.ravel()[band] = opacity
-        own = np.square(opacity)[:, None]
+        exact, half = cut(self.exact, box, box.size, area), 0.2 * max(1.5 / smoothing, 0.7)
+        if exact.ravel()[band].min() < 0.99:
+            even = ramp(blur(alpha, smoothing), max(_CHOKE - half, 0.1), min(_CHOKE + half, 0.97))
+            alpha = even + exact * (alpha - even)
+        own = np.square(np.minimum(opacity, alpha.ravel()[band]))[:, None]
         colours.reshape(-1, 3)[band] = (front + own * (seen - front) + 0.5).clip(0, 255)
         return Matte(alpha, colours)
 

@@ -3,32 +3,56 @@
 import numpy as np
 
 from .anatomy import heights
-from .geometry import Box, cut, size_of
+from .geometry import Box, Size, cut, size_of
 from .labels import (
     ARMS,
     BARE_ARMS,
     BODY_ARMS,
     BODY_FEET,
     BODY_HANDS,
+    BODY_LEGS,
     BOTTOMS,
     SLEEVE_PARTS,
     WORN_BOTTOM,
     WORN_SLEEVES,
+    Part,
     Visible,
 )
-from .masks import among, blur, distance_to, grow, main_pieces, nearest_known
+from .masks import among, blur, distance_to, grow, hull, main_pieces, nearest_known
 from .matting import Matting
 from .records import Layout
 
 _TURNED = 0.1
+_MOST_OVERLAP, _TAPER = 12, 0.22
 _DETAIL = 1.5
 """The parser's maps are about this much finer than the frame."""
 
 
-def free_arms(body: np.ndarray, worn: np.ndarray, turn: float) -> np.ndarray:
+def _coming_forward(free: np.ndarray, arm: np.ndarray, worn: np.ndarray) -> np.ndarray:
+    """The cloth that lies over an arm higher up leaves it gradually, and not in a step."""
+    trunk = worn == Part.TORSO
+    edge = arm & trunk & ~free & grow(free, 2)
+    if not edge.any() or not (trunk & ~arm).any():
+        return free
+    across = blur(distance_to(trunk & ~arm), 1.5)
+    overlap = min(across[edge].max() + 1, _MOST_OVERLAP)
+    return free & (across > overlap - _TAPER * distance_to(edge))
+
+
+def _raised(forearm: np.ndarray, hand: np.ndarray, sleeved: np.ndarray) -> np.ndarray:
+    """What of an arm is nearer the hand than a bare elbow, and so not in its sleeve."""
+    if not forearm.any() or not hand.any():
+        return np.zeros_like(forearm)
+    away = distance_to(hand)
+    elbow = np.quantile(away[forearm], 0.6)
+    return (away < elbow) & (sleeved[forearm & (away >= elbow)].mean() < 0.2)
+
+
+def free_arms(body: np.ndarray, worn: np.ndarray, turn: float, bare: np.ndarray) -> np.ndarray:
     """Where a bare arm passes in front of the garment: not in its sleeve, nor at the shoulder.
 
-    On someone who is turned, the further upper arm is behind the trunk.
+    On someone who is turned, the further upper arm is behind the trunk. A hand comes before its
+    cuff only where it is `bare` in the photo.
     """
     free, arms = np.zeros(body.shape, bool), among(body, (*BODY_ARMS, *BODY_HANDS))
     if not arms.any():
@@ -41,14 +65,24 @@ def free_arms(body: np.ndarray, worn: np.ndarray, turn: float) -> np.ndarray:
         cuff = np.quantile(above_elbow[sleeved], 0.15) if sleeved.any() else np.inf
         cuff = 0 if further > _TURNED else cuff
         arm = lower | ((limbs == upper) & ~shoulders & (above_elbow < cuff))
-        free |= arm & ~grow(sleeved, 2)
-        free |= (limbs == hand) & (distance_to(among(body, (upper, fore))) > 7)
+        own = among(body, (upper, fore, hand))
+        free |= _coming_forward(arm & ~grow(sleeved, 2), own, worn)
+        free |= lower & _raised(body == fore, body == hand, sleeved)
+        free |= (limbs == hand) & (distance_to(among(body, (upper, fore))) > 7) & grow(bare, 3)
     return free
 
 
 def over_a_bottom(layout: Layout) -> tuple[Visible, ...]:
     """The clothes that hang over new trousers or a new skirt. A dress goes inside them."""
     return Visible.OUTER, *WORN_SLEEVES, *([] if layout.tucked else [Visible.INNER])
+
+
+def _back_of_the_coat(layout: Layout, box: Box, size: Size) -> np.ndarray:
+    """Over `box`: what shows of it between the legs."""
+    person = layout.person
+    coat, legs = among(person.visible, over_a_bottom(layout)), among(person.body, BODY_LEGS)
+    hanging = main_pieces(coat, 0, holding=~hull(legs) | (heights(person.body, person.span) < 1))
+    return person.framed(grow(coat & ~hanging, 3).view(np.uint8), box, size) > 0
 
 
 def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.ndarray) -> Matting:
@@ -69,7 +103,7 @@ def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.nd
     if feet.any():  # a boot's shaft goes under the hem
         front += chance(Visible.SHOES, Visible.LEG_SKIN) * where(grow(feet, 3))
     if layout.garment.category in BOTTOMS:
-        front += chance(*over_a_bottom(layout))
+        front += chance(*over_a_bottom(layout)) * ~_back_of_the_coat(layout, box, size)
     elif layout.tucked:
         bottom = chance(*WORN_BOTTOM)
         sleeves = among(worn, SLEEVE_PARTS)

@@ -4,7 +4,7 @@ import numpy as np
 from torch import Tensor
 
 from .labels import BARE_ARMS, SLEEVE_PARTS, Visible
-from .limbs import limb_shade, plain_shoes
+from .limbs import limb_shade, plain_shoes, trunk_shade
 from .masks import among, blur, distance_to, grow, mix, nearest_known, ramp, spread
 from .models import Models
 from .networks.gfla import SHEEN
@@ -31,8 +31,8 @@ def finished_scene(
 def _rim_shade(scene: np.ndarray) -> np.ndarray:
     """Where skin turns away or meets cloth. It is too narrow to learn from the labels."""
     cloth = blur(np.roll(among(scene, (Scene.SLEEVE, Scene.CLOTH, Scene.HAIR)), 1, 0), 0.9)
-    shade = -0.2 * blur(scene == Scene.BACKGROUND, 1.3) - 0.3 * np.minimum(cloth, 0.7)
-    return shade * ramp(distance_to(scene == Scene.REAL_SKIN), 0, 10)
+    contact = np.minimum(cloth, 0.7) * ramp(distance_to(scene == Scene.REAL_SKIN), 0, 10)
+    return -0.2 * blur(scene == Scene.BACKGROUND, 1.3) - 0.3 * contact
 
 
 def _joined(painted: np.ndarray, real: np.ndarray, rim: np.ndarray) -> np.ndarray:
@@ -64,7 +64,7 @@ def _light(
 
 
 def paint_skin(
-    models: Models, rough: Tensor, tone: Tensor, scene: np.ndarray, body: np.ndarray
+    models: Models, rough: Tensor, tone: Tensor, scene: np.ndarray, body: np.ndarray, turn: float
 ) -> np.ndarray:
     """From 0 to 1: the painter's colours in and around rebuilt skin, and else the rough ones."""
     light, bare = to_array(rough[0]), scene == Scene.REBUILT_SKIN
@@ -72,7 +72,8 @@ def paint_skin(
         planes = Painter.planes(rough, *(to_batch([x]).to(rough.device) for x in (scene, body)))
         rows = np.flatnonzero(bare.any(1))
         top, end = max(rows[0] - 16, 0) // 8 * 8, rows[-1] // 8 * 8 + 24
-        maps = (x[top:end] for x in (light, scene, limb_shade(body, bare)))
+        form = limb_shade(body, bare) + trunk_shade(body, turn)
+        maps = (x[top:end] for x in (light, scene, form))
         light[top:end] = _light(models, planes[:, :, top // 2 : end // 2], tone, *maps)
     skin, shoes = (to_array(tone[0]) + SHEEN) * np.exp(light) - SHEEN, plain_shoes(body, bare)
     if shoes.any():

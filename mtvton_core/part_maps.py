@@ -11,8 +11,8 @@ from .masks import among, blur, grow, main_pieces, nearest_known
 
 BRIEF_LEGS = 0.6
 """Shorts whose legs are less than this share of their hip can be flowed in one piece."""
-_COLLAR, _KEYHOLE = 0.06, 0.17
-"""As shares of the garment's height: how tall a collar's back may be, and how low a keyhole."""
+_KEYHOLE = 0.17
+"""How low one may be, as a share of the garment's height."""
 _STRAP, _ALIKE = 3, 8
 """Half a strap's width, in pixels; and how far apart, of 255, two whites may be."""
 
@@ -70,35 +70,3 @@ def solid_torso(chances: np.ndarray, view: np.ndarray) -> np.ndarray:
         deep |= grow(holes, 2) & (labels != Part.INSIDE)
     share = blur(deep, 1)[..., None]
     return chances + share * (np.eye(len(Part), dtype=np.float32)[Part.TORSO] - chances)
-
-
-def _hood(labels: np.ndarray) -> np.ndarray:
-    """H x 1: the rows that rise further above the shoulders than any collar."""
-    widths, rows = (labels > 0).sum(1), np.arange(len(labels))[:, None]
-    chest = np.quantile((labels == Part.TORSO).sum(1)[widths > 0], 0.7)
-    shoulders, top = np.argmax(widths > 0.75 * chest), np.argmax(widths > 0)
-    return (rows < shoulders - 0.15 * chest) & (shoulders - top > 0.33 * chest)
-
-
-def without_back_collar(chances: np.ndarray, category: str) -> np.ndarray:
-    """What lies just above an opening is the back of a collar or waistband, hidden like a hood."""
-    cloth = chances[..., Part.BACKGROUND] < 0.5
-    inside = grow(grow(chances[..., Part.INSIDE] > 0.5, -1), 1)
-    depth = np.cumsum(cloth, 0)
-    rim = inside & (depth < _COLLAR * cloth.any(1).sum())
-    above = np.maximum.accumulate(rim[::-1], 0)[::-1]
-    above[int(np.nonzero(cloth)[0].mean()) :] = False
-    labels = chances.argmax(2).astype(np.uint8)
-    hood = np.zeros_like(cloth)
-    if category == "outer" or among(labels, SLEEVE_PARTS).sum() > 0.1 * cloth.sum():  # not straps
-        hood |= _hood(labels)
-    above |= hood
-    drawn = among(labels, DRAWN_PARTS) & ~above
-    islands = drawn & ~main_pieces(drawn, 0.03)  # a label or a pattern on the back
-    above |= grow(islands & main_pieces(islands, 0, holding=grow(inside, 2)), 2)
-    behind = blur(above, 1)[..., None]
-    moved = chances[..., 1 : Part.INSIDE] * behind
-    inner = chances[..., Part.INSIDE :] + moved.sum(2, keepdims=True)
-    chances = np.dstack([chances[..., :1], chances[..., 1 : Part.INSIDE] - moved, inner])
-    chances[hood] = np.eye(len(Part))[Part.BACKGROUND]  # it would pass for long straps
-    return chances

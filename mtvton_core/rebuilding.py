@@ -7,6 +7,7 @@ import numpy as np
 
 from .beneath import beside_sleeves, beside_the_top, end_trousers, glimpses, keep_to_body
 from .continuation import Fabric, Scenery
+from .fairing import faired
 from .geometry import TILE, Box, cut, size_of
 from .labels import (
     LEG_PARTS,
@@ -104,12 +105,13 @@ class Rebuilding(Clearing):
         )
         self._edges = [_distances(margin) for margin in margins]
         self._edges[0] = as_legs(self._edges[0], body, kept, (bottom > skin) | grow(worn > 0, -2))
+        self._edges[0] = faired(self._edges[0], photo, body, kept, worn)
         labels = np.select([self._edges[0] > 0, margins[1] > 0], [Beneath.SKIN, Beneath.BOTTOM])
         self.beneath = np.where(kept == HOLE, labels, UNCHANGED).astype(np.uint8)
         self.beneath[kept == Visible.SKIRT] = REMNANT
         covered = (worn > 0) & (margins[2] < 0)
         scene = finished_scene(kept, self.beneath, worn, margins[2] >= 0)
-        painted = paint_skin(models, rough, tone, scene, body)
+        painted = paint_skin(models, rough, tone, scene, body, person.turn)
         under_lace = 1 - _VEILED * blur(grow(covered, -2), 1)[..., None]
         self._skin = to_pixels(painted * under_lace)
         self._trousers = Fabric(person.photo, frame, photo, grow(main_pieces(trousers, 0.05), -1))

@@ -73,6 +73,9 @@ def _old_top(layout: Layout) -> np.ndarray:
         jacket = [Visible.OUTER] if dress + bottom > _GLIMPSE * torso else []
         top &= ~low | grow(among(person.visible, (*WORN_SLEEVES, *jacket)), 2)
     upper = trunk | among(person.body, BODY_ARMS)
+    coat = person.visible == Visible.OUTER
+    if (coat & trunk).sum() > _GLIMPSE * (person.body == Body.TORSO).sum():
+        upper |= grow(coat, -3)  # its back shows in pieces, behind the legs
     across = among(person.visible, (*BARE_ARMS, Visible.HELD))  # they can cut a corner off
     return top & main_pieces(grow(top, 2) | across & grow(top, 16), 0.001, holding=top & upper)
 

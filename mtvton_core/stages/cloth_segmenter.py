@@ -14,8 +14,9 @@ from ..labels import BOTTOMS, CATEGORIES, NO_GARMENT, ON_A_PERSON, PARTS_OF, Bod
 from ..lace import sheer_panels, slits
 from ..masks import blur, grow, main_pieces, nearest_known
 from ..models import Models, Viewing
+from ..necklines import without_back_collar, without_nibbles
 from ..networks import parsers
-from ..part_maps import level_hip, only_parts, open_fronted, solid_torso, without_back_collar
+from ..part_maps import level_hip, only_parts, open_fronted, solid_torso
 from ..records import Garment
 from ..tensors import to_array
 from ..worn import seen_parts, shown_category, whole_parts
@@ -165,7 +166,8 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
     if category not in BOTTOMS and outline is None:
         parts = chances.argmax(2).astype(np.uint8)
         chances[slits(view, parts)] = np.eye(len(Part))[Part.BACKGROUND]
-    garment = _garment(photo, outline, category, span, without_back_collar(chances, category))
+    chances = without_back_collar(without_nibbles(chances, view, category), category)
+    garment = _garment(photo, outline, category, span, chances)
     if snapshot or category in BOTTOMS:
         return replace(garment, laid_flat=snapshot)
     sheer = cut(sheer, garment.frame, size_of(sheer), span, fill=0)

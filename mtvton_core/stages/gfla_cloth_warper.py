@@ -19,11 +19,12 @@ from ..labels import (
     Visible,
 )
 from ..lighting import contact_depth, relit, room_light
-from ..masks import among, blur, grow, mix, nearest_known, ramp
+from ..masks import among, blur, distance_to, grow, mix, nearest_known, ramp
 from ..models import Models
 from ..networks.flow import merge, sample
 from ..networks.gfla import lit
 from ..records import Layout, Warp
+from ..straps import drawn_up
 from ..tensors import to_array, to_batch, to_pixels, unit
 
 
@@ -37,6 +38,17 @@ def _creases(parts: np.ndarray, flows: dict[Part, np.ndarray]) -> np.ndarray:
         slope = cv2.resize(slope, SIZE, interpolation=cv2.INTER_CUBIC)
         creases += ramp(slope / np.median(slope[own]), 1.5, 3.5) * blur(own, 1)
     return creases
+
+
+def _inseam(parts: np.ndarray) -> np.ndarray | float:
+    """Of two trouser legs that touch, the larger has a sharp edge, and shades the other."""
+    far, near = sorted((parts == part for part in LEG_PARTS), key=np.count_nonzero)
+    if not (grow(far, 1) & near).any():
+        return 0
+    depth = blur(np.minimum(distance_to(far), 20) - np.minimum(distance_to(near), 20), 1.5)
+    rounded, cast = 0.7 * np.exp(-np.abs(depth) / 2.5), 1.5 * np.exp(-np.abs(depth) / 3.5)
+    touching = ramp(blur(grow(far, 5) & grow(near, 5) & (far | near), 3), 0.1, 0.6)
+    return (rounded + cast * ramp(depth, 0.6, -0.6)) * touching
 
 
 def _contact_shade(
@@ -57,9 +69,8 @@ def _contact_shade(
     shade += _creases(parts, flows)
     if layout.tucked and category not in BOTTOMS:
         shade += blur(among(visible, WORN_BOTTOM), 2.5) * trunk
-    inseam = 4 * blur(parts == Part.LEFT_LEG, 1.4) * blur(parts == Part.RIGHT_LEG, 1.4)
     depth = contact_depth(layout.garment)
-    return (-depth * (np.minimum(shade, 1) + 1.5 * inseam + crease)).astype(np.float32)
+    return (-depth * (np.minimum(shade, 1) + _inseam(parts) + crease)).astype(np.float32)
 
 
 def _joined_at_the_hip(flows: dict[Part, np.ndarray], worn: np.ndarray) -> dict[Part, np.ndarray]:
@@ -83,6 +94,8 @@ def warp_cloth(models: Models, layout: Layout) -> Warp:
     flows, shading = models.run(models.cloth_warper, product, *shape, worn, *wearer)
     by_part = dict(zip(map(Part, flows.part.tolist()), map(to_array, flows.fine), strict=True))
     by_part = _joined_at_the_hip(by_part, layout.parts)
+    if Part.TORSO in by_part:
+        by_part[Part.TORSO] = drawn_up(by_part[Part.TORSO], layout)
     straight = {a.sleeve: folded_flow(garment.parts, layout.parts, layout.body, a) for a in ARMS}
     folded = {part: flow for part, flow in straight.items() if flow is not None}
     by_part |= folded

@@ -14,6 +14,7 @@ from ..hems import (
     choose_waist,
     hanging_hem,
     is_bodysuit,
+    legs_apart,
     over_the_shoulders,
     sleeves_let_down,
     trouser_hem,
@@ -165,6 +166,8 @@ def warp_segments(
     parts = keep_to_product(predict(told), garment.parts)
     if tucked and category == "inner":
         parts = tucked_in(parts, body, bottom, told[1])
+    if category == "pants":
+        parts = legs_apart(parts, body)
     if category not in BOTTOMS and (garment.laid_flat or category == "outer"):
         parts = sleeves_let_down(parts, garment.parts, category, body)
     if category not in BOTTOMS and garment.laid_flat:

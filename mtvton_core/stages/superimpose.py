@@ -12,7 +12,7 @@ from ..anatomy import BUST, heights, whole_torso
 from ..errors import TryOnError
 from ..framing import SIZE
 from ..geometry import Box, Size, cut, size_of
-from ..labels import BODY_HANDS, BOTTOMS, Body, Visible
+from ..labels import BARE_ARMS, BODY_HANDS, BOTTOMS, SLEEVE_PARTS, WORN_SLEEVES, Body, Visible
 from ..layering import REMNANT, UNCHANGED, dressed_person, uncovered, underlayer_of
 from ..lighting import contact_depth
 from ..masks import among, blur, grow, mix, nearest_known
@@ -79,6 +79,14 @@ def _contact_shadow(worn: np.ndarray, visible: np.ndarray, beneath: np.ndarray) 
     return np.maximum(_SHADOW * cast * blur(grow(~spared, -1), 0.7) - 0.01, 0)
 
 
+def _real_arms(
+    visible: np.ndarray, body: np.ndarray, beneath: np.ndarray, worn: np.ndarray
+) -> np.ndarray:
+    """Hands keep their own edge, but for where the old cuff gives way to a painted wrist."""
+    wrists = grow(among(visible, WORN_SLEEVES), 3) & ~grow(among(worn, SLEEVE_PARTS), 3)
+    return (beneath >= REMNANT) | among(body, BODY_HANDS) & ~(wrists & (beneath == Beneath.SKIN))
+
+
 def _under_the_top(layout: Layout, visible: np.ndarray) -> np.ndarray:
     """The shade that a top casts on new trousers. It is not in their cloth: the top may go."""
     cast = np.minimum(2 * blur(np.roll(among(visible, over_a_bottom(layout)), 1, 0), 2.5), 1)
@@ -104,7 +112,7 @@ def superimpose(
     box = extent.padded(4 * frame.height / size[1]).within(size_of(person.photo))
     visible, body = (person.framed(x, frame, size) for x in (person.visible, person.body))
     worn = _worn_parts(cloth, frame, size)
-    free = free_arms(body, worn, person.turn)
+    free = free_arms(body, worn, person.turn, among(visible, BARE_ARMS))
 
     rebuilding: Clearing | None = None
     if gone.any() and clearing:
@@ -115,9 +123,7 @@ def superimpose(
     beneath = rebuilding.beneath if rebuilding else np.full_like(worn, UNCHANGED)
     shade, crossing = _contact_shadow(worn, visible, beneath), blur(free, 0.8)
     veil = _under_the_top(layout, visible) if category in BOTTOMS else None
-    matting = in_front(
-        layout, frame, box, worn, free & ((beneath >= REMNANT) | among(body, BODY_HANDS))
-    )
+    matting = in_front(layout, frame, box, worn, free & _real_arms(visible, body, beneath, worn))
     if protect is not None:
         protect = cut(protect, box, box.size, Box.whole(person.photo))
 
@@ -140,7 +146,7 @@ def superimpose(
         image = mix(mix(under, np.zeros_like(under), shadow), colours, alpha)
         front, own_colours = matting.over(tile)
         if front.any():
-            image = mix(image, mix(original, own_colours, touched), front)
+            image = mix(image, mix(person.photo[tile.slices], own_colours, touched), front)
         if protect is not None:
             spared = protect[tile.slices_in(box)]
             image, front = mix(image, original, spared), 1 - (1 - front) * (1 - spared)

@@ -6,12 +6,18 @@ import pytest
 
 from mtvton_core.framing import SIZE, filled_out, framed_cloth
 from mtvton_core.geometry import Box, cut
-from mtvton_core.hems import choose_hem, is_bodysuit, over_the_shoulders, sleeves_let_down
-from mtvton_core.labels import ARMS, Body, Part
+from mtvton_core.hems import (
+    choose_hem,
+    is_bodysuit,
+    legs_apart,
+    over_the_shoulders,
+    sleeves_let_down,
+)
+from mtvton_core.labels import BODY_LEGS, Body, Part
 from mtvton_core.masks import grow
-from mtvton_core.occlusion import free_arms
-from mtvton_core.part_maps import solid_torso, without_back_collar
+from mtvton_core.part_maps import solid_torso
 from mtvton_core.stages.seg_warper import without_pinholes
+from tests.core.test_limbs import standing
 from tests.figures import figure
 
 
@@ -46,13 +52,6 @@ def test_sleeves_are_let_down_as_far_as_the_products_reach(sleeve, upper, fore):
     for part, (least, most) in ((Body.LEFT_UPPER_ARM, upper), (Body.LEFT_FOREARM, fore)):
         assert least <= worn[body == part].mean() <= most
     assert worn[body == Body.LEFT_HAND].mean() < 0.1
-
-
-def test_a_hood_is_no_part_of_the_garments_outline():
-    parts = flat_top(40)
-    parts[35:80, 80:112] = Part.TORSO
-    kept = without_back_collar(np.eye(len(Part), dtype=np.float32)[parts], "outer").argmax(2)
-    assert not kept[:68].any() and (kept[84:] == parts[84:]).all()
 
 
 def holes_left(parts, colour):
@@ -111,14 +110,6 @@ def test_pinholes_are_filled_and_the_gap_beside_an_arm_is_not():
     assert (without_pinholes(holed) == whole).all()
 
 
-@pytest.mark.parametrize(("turn", "left", "right"), [(0, 1, 1), (0.3, 0, 1), (-0.3, 1, 0)])
-def test_the_further_upper_arm_of_someone_turned_is_behind_the_top(turn, left, right):
-    body = figure(3).body
-    free = free_arms(body, (body == Body.TORSO).astype(np.uint8), turn)[230:260]
-    shown = [free[body[230:260] == arm.body[0]].mean() for arm in ARMS]
-    assert shown == [left, right]
-
-
 def test_a_flat_top_with_sleeves_covers_the_shoulders_and_keeps_its_neckline():
     drawn = figure(3)
     body = cut(drawn.body, Box.whole(drawn.body), SIZE, nearest=True)
@@ -128,3 +119,15 @@ def test_a_flat_top_with_sleeves_covers_the_shoulders_and_keeps_its_neckline():
     assert worn[80:90, 117:130].all() and not worn[:88, 88:104].any()
     strapless = low * (low == Part.TORSO)
     assert (over_the_shoulders(strapless, body) == strapless).all()
+
+
+def test_trouser_legs_part_at_the_hem_unless_the_shins_touch():
+    for gap, parted in ((10, True), (0, False)):
+        body = standing(gap)
+        rows, columns = np.nonzero(np.isin(body, BODY_LEGS))
+        parts, middle = np.zeros_like(body), round(columns.mean())
+        parts[rows.min() : rows.max(), columns.min() : middle] = Part.RIGHT_LEG
+        parts[rows.min() : rows.max(), middle : columns.max()] = Part.LEFT_LEG
+        cleared = legs_apart(parts, body) != parts
+        assert cleared[rows.max() - 5].any() == parted
+        assert not cleared[: rows.min() + 10].any() and not body[cleared].any()

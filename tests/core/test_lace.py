@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtvton_core.labels import Part
-from mtvton_core.lace import see_through, sheer_panels, slits, thread_colour
+from mtvton_core.lace import palest_under_the_arms, see_through, sheer_panels, slits, thread_colour
 
 FOUND = np.zeros((256, 192), np.float32)
 FOUND[30:230, 40:150] = 1
@@ -72,3 +72,21 @@ def test_a_thin_slit_beside_a_sleeve_is_backdrop_and_a_white_print_is_not():
     found = slits(photo, parts)
     assert found[100:230, 124:126].all()
     assert not found[40:220, :120].any()
+
+
+def test_a_sliver_between_two_straps_is_backdrop_and_a_letter_on_one_is_not():
+    found = FOUND.copy()
+    found[30:70, 52:] = 0
+    photo = np.dstack([np.where(found, 30, 246).astype(np.uint8).repeat(4, 0).repeat(4, 1)] * 3)
+    photo[190:270, 182:186] = photo[140:150, 180:188] = 236
+    gaps = see_through(photo, found, None, np.full(3, 30))
+    assert gaps[195:265, 182:186].min() > 0.9 and not gaps[:170].any()
+
+
+def test_the_pale_rim_of_the_gap_under_a_sleeve_is_darkened_and_a_white_print_is_not():
+    parts = PARTS.copy()
+    parts[30:230, 125:150], parts[90:, 120:125] = Part.LEFT_SLEEVE, Part.BACKGROUND
+    cloth = np.full((256, 192, 3), 30, np.uint8)
+    cloth[90:230, 118:127] = cloth[100:120, 60:110] = 200
+    limited = np.minimum(cloth, palest_under_the_arms(cloth, parts))
+    assert limited[130:225, 118:127].max() == 30 and limited[100:120, 60:110].min() == 200

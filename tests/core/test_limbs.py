@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtvton_core.labels import Body
-from mtvton_core.limbs import as_legs, limb_shade, plain_shoes
+from mtvton_core.limbs import as_legs, limb_shade, plain_shoes, trunk_shade
 from mtvton_core.networks.rebuilder import HOLE
+from tests.figures import figure
 
 
 def standing(gap):
@@ -42,3 +43,11 @@ def test_only_a_foot_that_was_wholly_hidden_gets_a_shoe():
     shoes = plain_shoes(body, bare)
     assert shoes[50:60, 20:40].all() and not shoes[:35, 28:32].any()
     assert not shoes[:, 60:].any()
+
+
+def test_a_midriff_is_round_and_its_navel_turns_with_it():
+    body = figure(3).body
+    facing, turned = (trunk_shade(body, turn)[280:330, 160:240] for turn in (0, 0.3))
+    navels = [np.unravel_index(x[:, 15:-15].argmin(), (50, 50))[1] + 175 for x in (facing, turned)]
+    assert abs(navels[0] - 192) <= 1 and 203 < navels[1] < 213
+    assert facing[0, 40] > facing[0, -1] + 0.08

@@ -1,5 +1,7 @@
 import cv2
 import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mtvton_core.geometry import Box
 from mtvton_core.matting import Matting, opacity_of
@@ -23,4 +25,15 @@ def test_without_contrast_the_coarse_mask_decides():
     coarse[:, 10:] = 1
     alpha = opacity_of(np.full((80, 80, 3), 250, np.uint8), coarse)
     assert (alpha[:, :38] == 0).all()
-    assert (alpha[:, 42:] == 1).all()
+    assert (alpha[:, 44:] == 1).all()
+
+
+@given(st.integers(0, 99))
+def test_a_print_does_not_fray_the_edge_and_tiles_do_not_show(seed):
+    specks = np.random.default_rng(seed).choice([20, 230], (80, 120)).repeat(2, 0).repeat(2, 1)
+    photo = np.dstack([np.where(np.arange(160)[:, None] >= 80, specks, 20 + specks // 40)] * 3)
+    coarse = np.repeat([0, 1], 32).astype(np.float32)[:, None].repeat(96, 1)
+    matting = Matting(photo.astype(np.uint8), Box.whole(photo), coarse, 1.3)
+    alpha = matting.over(Box.whole(photo)).alpha
+    assert alpha[86:].min() > 0.95 and alpha[:78].max() < 0.05
+    assert np.allclose(matting.over(Box(100, 79, 50, 50)).alpha, alpha[79:129, 100:150], atol=0.02)

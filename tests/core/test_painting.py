@@ -30,7 +30,7 @@ def test_a_painted_arm_keeps_its_tone_and_is_round(try_on, tone):
     drawn = figure(3)
     arms = among(drawn.visible, BARE_ARMS)
     rough, own = torch.zeros(1, 3, *arms.shape), torch.tensor(tone).view(1, 3, 1, 1)
-    skin = paint_skin(try_on.models, rough, own, scene_of(drawn.visible, arms), drawn.body)
+    skin = paint_skin(try_on.models, rough, own, scene_of(drawn.visible, arms), drawn.body, 0)
     middle, rim = (skin[m].mean(0) for m in (depth_in(arms) > 6, arms & (depth_in(arms) < 2)))
     assert middle == pytest.approx(tone, abs=0.07)
     assert (rim < 0.96 * middle).all()

@@ -52,3 +52,9 @@ def test_an_island_of_arm_is_not_painted_but_one_that_meets_a_hand_is_and_so_is_
     kept[350:370, 100:110] = Visible.RIGHT_ARM
     dropped = glimpses(skin, body, kept, (body == Body.TORSO).astype(np.uint8))
     assert dropped[250:270, 100:110].all() and not dropped[300:].any()
+
+
+def test_the_back_of_a_coat_between_the_legs_goes_with_the_coat():
+    visible = figure(3).visible
+    visible[visible == Visible.INNER] = visible[430:480, 182:202] = Visible.OUTER
+    assert gone(visible)[435:475, 186:198].all()

@@ -102,10 +102,11 @@ def test_an_open_jacket_shows_the_top_beneath_it(try_on, worn):
     assert (blue(outfit.image) & cover(outfit)).sum() < 0.01 * cover(outfit).sum()  # its lining
 
 
-def test_a_skirt_that_went_on_under_a_long_coat_is_whole_once_the_coat_is_off(try_on, worn):
+@pytest.mark.parametrize("hem", ["loose", "tucked"])
+def test_a_skirt_that_went_on_under_a_long_coat_is_whole_once_the_coat_is_off(try_on, worn, hem):
     coated = try_on(FIGURE, DRESS, category="outer")
     skirted = try_on(coated, SKIRT)
-    outfit = try_on(skirted, TOP)
+    outfit = try_on(skirted, TOP, hem=hem)
     skirt = grow(cover(worn["skirt"]) & ~cover(outfit), -12)
     assert cover(skirted)[skirt].mean() < 0.4
     ours, alone = (np.array(x.image)[skirt].mean(0) for x in (outfit, worn["skirt"]))
