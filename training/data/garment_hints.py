@@ -9,6 +9,7 @@ from mtvton_core.masks import among, blur, grow, hull, main_pieces
 
 from .allowed import ANY, bits, exactly
 from .corpus import Corpus
+from .wearers import Wearer
 
 
 def _against_backdrop(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -72,6 +73,24 @@ def product_hints(corpus: Corpus, name: str, photo: np.ndarray) -> np.ndarray:
     ):
         sets[impossible] &= ANY ^ bits(part)
     return _with_inside(sets, corpus.label("inside", "product", name))
+
+
+def _neck_depth(torso: np.ndarray) -> float:
+    """As a share of the chest's width."""
+    rows, columns = np.nonzero(torso)
+    chest = columns[rows <= np.median(rows)]
+    width = 12**0.5 * chest.std() + 1
+    middle = np.abs(np.arange(torso.shape[1]) - chest.mean()) < 0.2 * width
+    return (torso.argmax(0)[middle].max(initial=0) - np.quantile(rows, 0.001)) / width
+
+
+def worn_deeper(corpus: Corpus, name: str, parts: np.ndarray) -> bool:
+    """Whether the wearer's neckline is much lower than those parts have it: they may be wrong."""
+    wearer = Wearer.load(corpus, "studio", name)
+    if wearer is None or not all((x == Part.TORSO).any() for x in (parts, wearer.worn)):
+        return False
+    own, worn = (_neck_depth(x == Part.TORSO) for x in (parts, wearer.worn))
+    return own < 0.72 * worn - 0.06
 
 
 def trouser_parts(mask: np.ndarray) -> np.ndarray:

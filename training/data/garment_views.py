@@ -13,14 +13,16 @@ from mtvton_core.networks.parsers import SIZE
 from .allowed import ANY, bits, exactly, roughly
 from .backdrops import Backdrops, plain
 from .corpus import Corpus
-from .garment_hints import phone_hints, product_hints
+from .garment_hints import phone_hints, product_hints, worn_deeper
 from .ghosts import ghost
 from .rendered import Rendered
-from .restyling import INNER, paled, printed, recut, swatch
+from .restyling import INNER, all_swatches, backlit, paled, printed, recut
 from .views import View, recolour, seeded
 
 _RENDERED = {"inner": 0.1, "outer": 0.8, "pants": 0.55, "skirt": 0.6, "dress": 0.7}
 """The share of the rendered products that is worth encoding."""
+_DEEPER = 50
+"""How many rows lower than the model's label a product's neckline may lie."""
 _RESTAGED = (0.1, 0.8, 0.25, 0.5, 0.5, 0)
 """Likewise of each category's phone photos, moved to a shop's backdrop."""
 
@@ -64,18 +66,16 @@ def _labelled(corpus: Corpus, group: str, name: str, hints: np.ndarray) -> np.nd
         return hints
     sets = roughly(made, 2)
     # A model taught by its own labels finds ever less inside, so that edge is left to the ghosts.
-    sets[(distance_to(made == Part.INSIDE) < 14) & (made > 0)] |= bits(Part.INSIDE)
+    inside = (made == Part.INSIDE).view(np.uint8)
+    deeper = cv2.dilate(inside, np.ones((_DEEPER, 1), np.uint8), anchor=(0, _DEEPER - 1))
+    doubt = deeper if group == "product" else inside
+    sets[(distance_to(doubt > 0) < 14) & (made > 0)] |= bits(Part.INSIDE)
     doubted = (made == Part.BACKGROUND) & (hints != bits(Part.BACKGROUND)) & (group == "product")
     return np.where(doubted, hints, sets & hints | exactly(made))
 
 
 def _products(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:
-    swatches = [
-        square
-        for name in corpus.names("product")
-        if (made := corpus.label("parts", "product", name)) is not None
-        and (square := swatch(corpus.photo("product", name), made)) is not None
-    ]
+    swatches = all_swatches(corpus)
     for name in corpus.names("product"):
         rng, photo = seeded("product", name), corpus.photo("product", name)
         hints, kind = (
@@ -83,9 +83,12 @@ def _products(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:
             bits(CATEGORIES.index(corpus.category(name))),
         )
         sets = _labelled(corpus, "product", name, hints)
-        yield View(name, photo, {Part: sets}, 1.0, kind).framed()
         made = corpus.label("parts", "product", name)
-        if made is None or not made.any():
+        doubted = made is not None and worn_deeper(corpus, name, made)
+        if doubted:
+            sets[sets & bits(Part.TORSO) > 0] |= bits(Part.INSIDE)
+        yield View(name, photo, {Part: sets}, 1.0, kind).framed()
+        if made is None or not made.any() or doubted:
             continue
         if backdrops.phones and rng.random() < 0.4:
             backdrop = backdrops.indoors(rng, SIZE) if rng.random() < 0.8 else None
@@ -95,6 +98,8 @@ def _products(corpus: Corpus, backdrops: Backdrops) -> Iterator[View]:
         if corpus.label("inside", "product", name) is not None:
             view = View(name, photo, {Part: exactly(made)}, 1.5, kind)
             yield from printed(view, made, swatches, seeded("print", name))
+            view = View(name, photo, {Part: exactly(made)}, 1.5, kind)
+            yield from backlit(view, made, seeded("backlit", name))
         rng = seeded("recut", name)
         if kind == INNER and _short_sleeved(made):
             for _ in range(1 if among(made, SLEEVE_PARTS).any() else 3):

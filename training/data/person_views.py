@@ -1,6 +1,7 @@
 """What the PersonParser learns from: studio and street people, and pictures with nobody in them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,13 +20,15 @@ from mtvton_core.labels import (
     Body,
     Visible,
 )
-from mtvton_core.masks import among, blur, grow, mix
+from mtvton_core.masks import among, blur, grow, hull, mix
 from mtvton_core.networks.parsers import SIZE
 
 from .allowed import ANY, bits, exactly, roughly
 from .backdrops import Backdrops
 from .corpus import Corpus
+from .hair import cloth_among_hair, in_other_cloth, wisps, with_wisps
 from .rendered import Rendered
+from .restyling import all_swatches
 from .views import View, recolour, seeded
 
 _RENDERED = 1500
@@ -71,6 +74,26 @@ def _studio(corpus: Corpus, group: str, name: str) -> View | None:
     fitted = corpus.label("body", "studio", name)
     body = _body_hints(visible) if fitted is None else exactly(fitted)
     return View(name, corpus.photo(group, name), {Visible: visible, Body: body}, weight)
+
+
+def _restyled(
+    view: View, made: np.ndarray, share: np.ndarray, swatches: Sequence[np.ndarray]
+) -> Iterator[View]:
+    """In other tops; the more hair lies over this one, the more of them."""
+    rng, count = seeded("restyled", view.name), min(wisps(made).sum() // 700, 5)
+    for _ in range(count):
+        image = in_other_cloth(view.image, share, swatches, rng)
+        box = Box.whole(image).shaped(SIZE, rng.uniform(0.85, 1.1)).moved(*rng.normal(0, 0.04, 2))
+        yield View(view.name, image, view.maps, 2).framed(box, mirror=rng.random() < 0.5)
+
+
+def _arms_in_front(corpus: Corpus, name: str) -> bool:
+    """Folded or raised before the trunk: they are few, and the hardest to find in a sleeve."""
+    body = corpus.label("body", "studio", name)
+    if body is None:
+        return False
+    forearms = among(body, [arm.body[1] for arm in ARMS])
+    return bool((forearms & hull(body == Body.TORSO)).sum() > 0.3 * forearms.sum())
 
 
 def _with_limbs(visible: np.ndarray, body: np.ndarray) -> np.ndarray:
@@ -163,13 +186,20 @@ def _unusual(view: View, backdrops: Backdrops, rng: np.random.Generator) -> Iter
 
 
 def person_views(corpus: Corpus, figures: Sequence[Rendered]) -> Iterator[View]:
-    backdrops = Backdrops(corpus)
+    backdrops, swatches = Backdrops(corpus), all_swatches(corpus)
     for group in ("studio", "swap"):
         for name in corpus.names(group):
             rng, view = seeded(group, name), _studio(corpus, group, name)
             if view is None:
                 continue
-            yield view.framed()
+            if (made := corpus.label("visible", group, name)) is not None:
+                share = cloth_among_hair(view.image, made)
+                view.maps[Visible] = with_wisps(view.maps[Visible], made, share)
+                if share is not None:
+                    yield from _restyled(view, made, share, swatches)
+            yield replace(
+                view, weight=view.weight * (1 + 2 * _arms_in_front(corpus, name))
+            ).framed()
             if view.weight > 1 or rng.random() < 0.2:
                 outdoors = backdrops.streets and rng.random() < 0.45
                 scenery = backdrops.outdoors(rng, size_of(view.image)) if outdoors else None

@@ -12,6 +12,7 @@ from mtvton_core.networks.parsers import SIZE
 from mtvton_core.tensors import to_pixels
 
 from .allowed import bits, roughly
+from .corpus import Corpus
 from .views import View
 
 INNER, _DRESS = (bits(CATEGORIES.index(category)) for category in ("inner", "dress"))
@@ -28,6 +29,25 @@ def swatch(photo: np.ndarray, parts: np.ndarray) -> np.ndarray | None:
     return square if half > 20 and min(q.mean(2).std() for q in quarters) > _BUSY else None
 
 
+def all_swatches(corpus: Corpus) -> list[np.ndarray]:
+    return [
+        square
+        for name in corpus.names("product")
+        if (made := corpus.label("parts", "product", name)) is not None
+        and (square := swatch(corpus.photo("product", name), made)) is not None
+    ]
+
+
+def tiled(
+    swatches: Sequence[np.ndarray], shape: tuple[int, ...], rng: np.random.Generator
+) -> np.ndarray:
+    """One of those prints over a picture of that height and width, from 0 to 1."""
+    square, zoom = swatches[int(rng.integers(len(swatches)))], rng.uniform(0.7, 1.4)
+    square = cv2.resize(square[..., rng.permutation(3)], None, fx=zoom, fy=zoom)
+    tiles = np.pad(square, ((0, shape[0]), (0, shape[1]), (0, 0)), "symmetric")
+    return np.roll(tiles, rng.integers(60, size=2), (0, 1))[: shape[0], : shape[1]] / 255
+
+
 def printed(
     view: View, parts: np.ndarray, swatches: Sequence[np.ndarray], rng: np.random.Generator
 ) -> Iterator[View]:
@@ -37,10 +57,7 @@ def printed(
     front = grey[core & (parts != Part.INSIDE)]
     if not swatches or front.std() > 0.6 * _BUSY:
         return
-    square, zoom = swatches[int(rng.integers(len(swatches)))], rng.uniform(0.7, 1.4)
-    square = cv2.resize(square[..., rng.permutation(3)], None, fx=zoom, fy=zoom)
-    tiled = np.pad(square, ((0, len(grey)), (0, grey.shape[1]), (0, 0)), "symmetric")
-    pattern = np.roll(tiled, rng.integers(60, size=2), (0, 1))[: len(grey), : grey.shape[1]] / 255
+    pattern = tiled(swatches, grey.shape, rng)
     back = np.roll(pattern, rng.integers(8, 40, 2), (0, 1))
     back += (rng.choice([0.8, back.mean()]) - back) * rng.choice([0, 0, 0.3, 0.6])
     pattern += (back - pattern) * blur(parts == Part.INSIDE, 0.5)[..., None]
@@ -48,6 +65,27 @@ def printed(
     dyed = to_pixels((pattern + 0.1) * shade.clip(0.3, 1.3) ** rng.uniform(0.6, 1.3) - 0.1)
     dyed = mix(dyed, view.image, blur(core & (shade[..., 0] > 2), 0.5))  # the label
     view.image = mix(np.full_like(dyed, view.image[2, 2]), dyed, blur(cloth, 0.6))
+    yield view.framed(mirror=rng.random() < 0.5)
+
+
+def backlit(view: View, parts: np.ndarray, rng: np.random.Generator) -> Iterator[View]:
+    """The backdrop shining through the back of thin cloth, or through a keyhole in it."""
+    inside, (rows, columns) = parts == Part.INSIDE, np.indices(parts.shape)
+    single = inside & (np.cumsum(parts > 0, 0) > rng.uniform(3, 22))  # the collar is double
+    if single.sum() < 300:
+        return
+    backdrop, box = np.full_like(view.image, view.image[2, 2]), Box.whole(parts).around(inside)
+    if rng.random() < 0.75:
+        cells = rng.normal(0, 1, (len(parts), parts.shape[1] // rng.choice([1, 3, 8])))
+        slubs = blur(cv2.resize(cells, size_of(parts)), 0.5) * rng.uniform(0, 0.8)
+        through = rng.uniform(0.08, 0.5) * (1 + slubs).clip(0, 2) * blur(single, 0.7)
+        view.image = mix(view.image, backdrop, through.astype(np.float32))
+    else:
+        width, height = rng.uniform(3, 11), rng.uniform(0.35, 0.8) * box.height
+        aside, down = columns - box.x - box.width / 2, rows - box.y - 8 - height
+        hole = (np.hypot(aside / width, down / height) < 1) & inside
+        view.image = mix(view.image, backdrop, blur(hole, 0.6))
+        view.maps[Part][hole] |= bits(Part.BACKGROUND)
     yield view.framed(mirror=rng.random() < 0.5)
 
 

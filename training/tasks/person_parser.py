@@ -1,12 +1,14 @@
 """The PersonParser: a visible map and a body map from one photo."""
 
 import numpy as np
+import torch.nn.functional as F
 from torch import nn
 
-from mtvton_core.labels import Body, Visible
+from mtvton_core.labels import ARMS, WORN_TOP, Body, Visible
 from mtvton_core.networks.parsers import PersonParserNet
 from mtvton_core.tensors import unit
 
+from ..data.allowed import bits
 from ..data.features import Features
 from ..data.person_views import person_views
 from ..data.rendered import rendered_figures
@@ -40,10 +42,18 @@ class PersonParserTask(Task):
     def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:
         visible, body, _ = network(batch["image"], batch["tokens"])
         # Every third pixel is enough, and reaches all four of the decoder's sub-pixel outputs.
+        sets = batch["visible"][..., ::3, ::3]
+        hair, top = (
+            F.max_pool2d((sets & ~bits(*labels) == 0).float(), 3, 1, 1)
+            for labels in ([Visible.HAIR], WORN_TOP)
+        )
+        forearms = batch["body"] & ~bits(*(arm.body[1] for arm in ARMS)) == 0
         outcome = Outcome(
             {
-                "visible": cross_entropy(visible[..., ::3, ::3], batch["visible"][..., ::3, ::3]),
-                "body": cross_entropy(body, batch["body"]),
+                "visible": cross_entropy(visible[..., ::3, ::3], sets, 1 + 7 * hair * top),
+                "body": cross_entropy(
+                    body, batch["body"], 1 + F.max_pool2d(1.0 * forearms, 5, 1, 2)
+                ),
             }
         )
         if not network.training:
