@@ -8,15 +8,21 @@ from .masks import among, main_pieces
 
 BUST, WAIST, SOLE = 0.37, 0.69, 2.25
 """Heights as shares of the way from the chin to the crotch."""
+_PAST_THE_HIPS = 1.1
+"""Nineteen in twenty torsos are at least this much longer than the way to the thighs' top."""
 
 
 def whole_torso(body: np.ndarray, span: Box) -> Box:
     """From the chin to the crotch, even where the photo ends sooner. `body` covers `span`."""
     torso = main_pieces(body == Body.TORSO, 0.1)
     seen, feet = span.around(torso), among(body, BODY_FEET)
-    head, thighs = (among(body, parts).sum() / torso.sum() for parts in ([Body.HEAD], BODY_THIGHS))
-    if head > 0.03 and thighs > 0.05:
-        return seen
+    legs = among(body, BODY_THIGHS).sum(1)
+    head, thighs = (body == Body.HEAD).sum() / torso.sum(), legs.sum() / torso.sum()
+    if head > 0.03 and thighs > 0.05:  # arms may hide the rest of the way from the hips
+        row = int(np.searchsorted(legs.cumsum(), 0.02 * legs.sum()))
+        to_hips = span.y + row * span.height / len(body) - seen.y
+        height = seen.height if seen.height > 0.95 * to_hips else _PAST_THE_HIPS * to_hips
+        return Box(seen.x, seen.y, seen.width, height)
     height = max(seen.height, 1.9 * seen.width)
     if thighs <= 0.05:
         return Box(seen.x, seen.y, seen.width, height)

@@ -18,8 +18,8 @@ _RUN, _MOST = 9.0, 2.5
 def _along(points: np.ndarray, length: float) -> np.ndarray:
     """A closed curve's values, blurred along it."""
     reach = round(3 * _ZOOM * length)
-    padded = np.pad(points, ((reach, reach), (0, 0)), "wrap")
-    return cv2.GaussianBlur(padded, (1, 0), 0, sigmaY=_ZOOM * length)[reach:-reach]
+    rows = np.ascontiguousarray(np.pad(points.T, ((0, 0), (reach, reach)), "wrap"))
+    return cv2.GaussianBlur(rows, (2 * reach + 1, 1), _ZOOM * length)[:, reach:-reach].T
 
 
 def _shifts(points: np.ndarray, loose: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from PIL import Image
 from .framing import SIZE
 from .geometry import Box, Size, cut, size_of
 from .labels import BOTTOMS, SLEEVE_PARTS, TRUNK_PARTS, Body, Part
-from .lace import lining, palest_under_the_arms, see_through, thread_colour
+from .lace import lining, palest_cloth, see_through, thread_colour
 from .masks import (
     among,
     blur,
@@ -72,7 +72,7 @@ class Drape(NamedTuple):
         size = size_of(self.solid)
         continued = cut(garment.cloth, self.source, size, garment.frame)
         texture = mix(continued, _shrunk(garment.photo, self.source, size), self.solid)
-        palest = palest_under_the_arms(garment.cloth, garment.parts)
+        palest = palest_cloth(garment.cloth, garment.parts)
         texture = cv2.min(texture, cut(palest, self.source, size, garment.frame))
         if self.gaps is not None:  # threads keep none of the backdrop's white
             threads = cv2.min(texture, (*thread_colour(garment.cloth, garment.parts).tolist(), 0))

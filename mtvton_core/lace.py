@@ -6,7 +6,7 @@ import numpy as np
 from .anatomy import BUST, heights, whole_torso
 from .geometry import Box, size_of
 from .labels import DRAWN_PARTS, SLEEVE_PARTS, Body, Part
-from .masks import among, blur, distance_to, grow, main_pieces, mix, nearest_known, ramp
+from .masks import among, blur, distance_to, grow, hull, main_pieces, mix, nearest_known, ramp
 from .records import Layout
 
 _DARK = 70
@@ -51,20 +51,22 @@ def slits(photo: np.ndarray, parts: np.ndarray) -> np.ndarray:
     )
 
 
-def palest_under_the_arms(cloth: np.ndarray, parts: np.ndarray) -> np.ndarray:
-    """A limit to the framed cloth's colours. The backdrop lights both sides of the gap under a
-    sleeve, and when it is worn that gap closes, and is in shade."""
-    sleeves, deep = among(parts, SLEEVE_PARTS), grow(among(parts, DRAWN_PARTS), -4)
-    gaps = (parts == Part.BACKGROUND) & (
-        distance_to(sleeves) < 16 - distance_to(parts == Part.TORSO)
-    )
-    gaps &= (np.cumsum((parts > 0).any(1)) > 0.15 * (parts > 0).any(1).sum())[:, None]
-    deep &= ~grow(gaps, 7)
-    if not gaps.any() or not deep.any():
-        return np.full_like(cloth, 255)
+def palest_cloth(cloth: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """A limit to the framed cloth's colours, since the backdrop lights its rim.
+
+    That rim would be smeared wherever the cloth is continued; and when it is worn, the gap under a
+    sleeve closes, and is in shade.
+    """
+    drawn, torso = among(parts, DRAWN_PARTS), parts == Part.TORSO
+    between = distance_to(among(parts, SLEEVE_PARTS)) < 16 - distance_to(torso)
+    low = np.cumsum(drawn.any(1))[:, None] > 0.15 * drawn.any(1).sum()
+    gaps = (parts == Part.BACKGROUND) & between & low
+    deep, white = grow(drawn, -4) & ~grow(gaps, 7), np.full_like(cloth, 255)
+    if not deep.any():
+        return white
     palest = cv2.dilate(cloth * deep[..., None], np.ones((7, 7), np.uint8))
-    palest = cv2.blur(nearest_known(palest, deep), (3, 3))
-    return mix(np.full_like(cloth, 255), palest, ramp(distance_to(gaps), 9, 6))
+    limited = np.maximum(ramp(distance_to(gaps), 9, 6), ramp(distance_to(drawn), 1, 3))
+    return mix(white, cv2.blur(nearest_known(palest, deep), (3, 3)), limited * grow(deep, 14))
 
 
 def _between_straps(photo: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
@@ -87,6 +89,9 @@ def _between_straps(photo: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
     straps = ~grow(grow(cloth, -round(_BAND * height)), round(_BAND * height))
     slivers = straps[y, x] & (stats[:, cv2.CC_STAT_HEIGHT] > _SLIVER * height * zoom)
     slivers &= np.bincount(pieces[off <= 0.1 * depth], minlength=count) > 0
+    for piece in np.flatnonzero(slivers[1:] & band[y, x][1:]) + 1:  # a word is not convex
+        own = pieces[Box(*stats[piece, :4].tolist()).slices] == piece
+        slivers[piece] = own.sum() > 0.75 * hull(own).sum()
     gaps = band[y, x] & (flat | slivers) & (area < (_GAP * height * zoom) ** 2)
     gaps[0] = False
     if not gaps.any():

@@ -48,8 +48,10 @@ def main_pieces(
     With `holding`, only the area within that mask counts.
     """
     count, pieces = cv2.connectedComponents(mask.astype(np.uint8))
+    if count == 2 and holding is None and share <= 1:
+        return mask.copy()
     areas = np.bincount(pieces[mask if holding is None else mask & holding], minlength=count)
-    return (areas >= max(share * areas.max(), 1))[pieces]
+    return (areas >= max(share * areas.max(), 1)).take(pieces)
 
 
 def far_end(mask: np.ndarray, far: np.ndarray, share: float = 0.25) -> np.ndarray:

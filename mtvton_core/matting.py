@@ -34,6 +34,13 @@ def _pick(image: np.ndarray, places: np.ndarray) -> np.ndarray:
     return picked.reshape(-1, image.shape[2])[: len(places), :3]
 
 
+def _combed(alpha: np.ndarray, hair: np.ndarray, doubts: np.ndarray, scale: float) -> np.ndarray:
+    """Hair hangs. Where the colours leave doubt, what runs across it is a print or a speck."""
+    doubt = ramp(cv2.blur(doubts, (2 * round(2.5 * scale) + 1,) * 2), 0.05, 0.18)
+    combed = ramp(cv2.GaussianBlur(alpha, (0, 0), 0.3 * scale, sigmaY=1.8 * scale), 0.25, 0.85)
+    return alpha - hair * doubt * np.maximum(alpha - combed, 0)
+
+
 class Matting:
     """Cuts a subject out of a photo, given a coarse soft mask that covers `area` of it.
 
@@ -54,10 +61,10 @@ class Matting:
         self.photo, self.area, self.chance, self.soft = photo, area, chance, blur(chance, reach)
         broad = grow(grow(chance > 0.5, -2), 3)
         self.exact = blur(grow((chance > 0.4) & ~broad, 2), 0.7)
-        if loose is not None:
-            wispy = ramp(blur(loose, 4), 0.02, 0.15)
-            self.soft += wispy * (blur(chance, 2.6 * reach) - self.soft)
-            self.exact = np.maximum(self.exact, wispy)
+        self.strands = None if loose is None else ramp(blur(loose, 4), 0.02, 0.15)
+        if self.strands is not None:
+            self.soft += self.strands * (blur(chance, 2.6 * reach) - self.soft)
+            self.exact = np.maximum(self.exact, self.strands)
         small = cut(photo, area, size_of(chance)).astype(np.float32)
         behind = small[self.soft < 0.01][::7]
         flat = len(behind) and np.quantile(np.abs(behind - np.median(behind, 0)), 0.9) < 1
@@ -73,7 +80,7 @@ class Matting:
     def over(self, box: Box) -> Matte:
         """For a box of the photo's whole pixels."""
         smoothing = max(_SMOOTHING * self.area.height / len(self.chance), 0.6)
-        wider = box.padded(3 * smoothing).within(size_of(self.photo))
+        wider = box.padded(4 * smoothing).within(size_of(self.photo))
         return Matte(*(x[box.slices_in(wider)] for x in self._over(wider, smoothing)))
 
     def _over(self, box: Box, smoothing: float) -> Matte:
@@ -94,6 +101,8 @@ class Matting:
         share = (np.einsum("nc,nc->n", seen - back, gap) / (contrast + 1e-3)).clip(0, 1)
         miss = seen - back - share[:, None] * gap  # a print or a third thing fits neither
         trust = contrast / (contrast + self.doubt + 6 * np.einsum("nc,nc->n", miss, miss))
+        doubts = np.zeros_like(alpha)
+        doubts.ravel()[band] = 1 - trust
         trust *= ramp(sureness[band], 0.46, 0.36)
         opacity = ramp(trust * share + (1 - trust) * alpha.ravel()[band], 0.15, 0.9)
         alpha.ravel()[band] = opacity
@@ -101,6 +110,8 @@ class Matting:
         if exact.ravel()[band].min() < 0.99:
             even = ramp(blur(alpha, smoothing), max(_CHOKE - half, 0.1), min(_CHOKE + half, 0.97))
             alpha = even + exact * (alpha - even)
+        if self.strands is not None and (strands := cut(self.strands, box, box.size, area)).any():
+            alpha = _combed(alpha, strands, doubts, smoothing)
         own = np.square(np.minimum(opacity, alpha.ravel()[band]))[:, None]
         colours.reshape(-1, 3)[band] = (front + own * (seen - front) + 0.5).clip(0, 255)
         return Matte(alpha, colours)

@@ -15,6 +15,7 @@ from .networks.gfla import ClothWarperNet
 from .networks.parsers import ClothSegmenterNet, PersonParserNet
 from .networks.rebuilder import RebuilderNet
 from .networks.seg_warper import SegWarperNet
+from .patches import stand_ins
 from .precision import autocast, fast_dtype, resolve_device
 from .tensors import to_batch
 
@@ -58,6 +59,8 @@ class Models(nn.Module):
         with autocast(place, self.precision):
             return network(*batch)
 
-    def viewing(self, view: np.ndarray) -> Viewing:
-        tokens = self.run(self.encoder, view)
+    def viewing(self, view: np.ndarray, subject: np.ndarray | None = None) -> Viewing:
+        """`subject` is a mask over the view of all that matters in it, which saves time."""
+        known = [] if subject is None else [torch.from_numpy(stand_ins(subject))]
+        tokens = self.run(self.encoder, view, *known)
         return lambda parser: [output[0].float() for output in self.run(parser, view, tokens)]

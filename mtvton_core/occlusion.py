@@ -15,6 +15,7 @@ from .labels import (
     SLEEVE_PARTS,
     WORN_BOTTOM,
     WORN_SLEEVES,
+    Arm,
     Part,
     Visible,
 )
@@ -28,15 +29,17 @@ _DETAIL = 1.5
 """The parser's maps are about this much finer than the frame."""
 
 
-def _coming_forward(free: np.ndarray, arm: np.ndarray, worn: np.ndarray) -> np.ndarray:
-    """The cloth that lies over an arm higher up leaves it gradually, and not in a step."""
-    trunk = worn == Part.TORSO
-    edge = arm & trunk & ~free & grow(free, 2)
-    if not edge.any() or not (trunk & ~arm).any():
+def _coming_forward(free: np.ndarray, body: np.ndarray, arm: Arm, worn: np.ndarray) -> np.ndarray:
+    """The side of the cloth, which lies over a hanging arm higher up, leaves it without a step."""
+    trunk, limb, forearm = worn == Part.TORSO, among(body, arm.body), body == arm.body[1]
+    side = trunk & (distance_to(worn == Part.BACKGROUND) < _MOST_OVERLAP)
+    edge = (body == arm.body[0]) & side & ~free & grow(free, 2) & ~grow(worn == arm.sleeve, 3)
+    across_the_trunk = (forearm & trunk & ~side).sum() > 0.25 * forearm.sum()
+    if across_the_trunk or not edge.any() or not (trunk & ~limb).any():
         return free
-    across = blur(distance_to(trunk & ~arm), 1.5)
+    across = blur(distance_to(trunk & ~limb), 1.5)
     overlap = min(across[edge].max() + 1, _MOST_OVERLAP)
-    return free & (across > overlap - _TAPER * distance_to(edge))
+    return free & ~(grow(side, 2) & (across < overlap - _TAPER * distance_to(edge)))
 
 
 def _raised(forearm: np.ndarray, hand: np.ndarray, sleeved: np.ndarray) -> np.ndarray:
@@ -59,14 +62,18 @@ def free_arms(body: np.ndarray, worn: np.ndarray, turn: float, bare: np.ndarray)
         return free
     limbs = nearest_known(body, arms)
     shoulders = heights(body, Box.whole(body)) < 0.29
-    for (_, _, sleeve, (upper, fore, hand)), further in zip(ARMS, (turn, -turn), strict=True):
+    for arm, further in zip(ARMS, (turn, -turn), strict=True):
+        upper, fore, hand = arm.body
         lower = among(limbs, (fore, hand))
-        above_elbow, sleeved = distance_to(lower), worn == sleeve
+        above_elbow, sleeved = distance_to(lower), worn == arm.sleeve
         cuff = np.quantile(above_elbow[sleeved], 0.15) if sleeved.any() else np.inf
         cuff = 0 if further > _TURNED else cuff
-        arm = lower | ((limbs == upper) & ~shoulders & (above_elbow < cuff))
-        own = among(body, (upper, fore, hand))
-        free |= _coming_forward(arm & ~grow(sleeved, 2), own, worn)
+        # A sleeveless top goes round a shoulder that is turned to the camera, and not over it.
+        passed = np.cumsum((body == upper) & (worn == 0), 0) > 8
+        covered = shoulders & ~(passed & (body == upper) & (further < -2 * _TURNED))
+        near = (limbs == upper) & grow(body == upper, 4)  # a bare flank can pass for the arm
+        below = lower | (near & ~covered & (above_elbow < cuff))
+        free |= _coming_forward(below & ~grow(sleeved, 2), body, arm, worn)
         free |= lower & _raised(body == fore, body == hand, sleeved)
         free |= (limbs == hand) & (distance_to(among(body, (upper, fore))) > 7) & grow(bare, 3)
     return free

@@ -12,7 +12,7 @@ from .networks.painter import Painter, Scene, pure_skin, scene_of, skin_contrast
 from .networks.rebuilder import HOLE, Beneath
 from .tensors import to_array, to_batch
 
-_LEATHER = 0.11
+_LEATHER, _WARMING = 0.11, 0.8
 
 
 def finished_scene(
@@ -44,6 +44,12 @@ def _joined(painted: np.ndarray, real: np.ndarray, rim: np.ndarray) -> np.ndarra
     return painted + mix(spread(gap, rim), near, np.exp(-away / 6)) * np.exp(-away / 14)[..., None]
 
 
+def _warm(light: np.ndarray, contrast: np.ndarray) -> np.ndarray:
+    """No greyer than the person's tone is in that light; far from real skin the painter drifts."""
+    hue = blur(light - light.mean(2, keepdims=True) * (contrast / contrast.mean()), 4)
+    return light - hue * ramp(hue[..., 2] - hue[..., 0], 0, 0.05)[..., None] * _WARMING
+
+
 def _light(
     models: Models,
     planes: Tensor,
@@ -56,7 +62,7 @@ def _light(
     pure, contrast = pure_skin(scene), to_array(skin_contrast(tone)[0])
     core = pure & (scene == Scene.REBUILT_SKIN)
     painted = to_array(models.run(models.rebuilder.painter, planes, tone)[0])
-    painted = nearest_known(painted, core) + form[..., None] * contrast
+    painted = _warm(nearest_known(painted, core), contrast) + form[..., None] * contrast
     painted = _joined(painted, rough, pure & ~core & grow(core, 3))
     painted = nearest_known(np.where(core[..., None], painted, rough), pure)
     painted += _rim_shade(scene)[..., None] * contrast

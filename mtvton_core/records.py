@@ -50,7 +50,8 @@ class Person:
 
     def chance(self, labels: Iterable[int]) -> np.ndarray:
         """How likely it is that one of those `Visible` labels is seen."""
-        return self.chances[..., list(labels)].sum(2)
+        wanted = np.isin(np.arange(len(Visible)), list(labels)).astype(np.float32)
+        return np.einsum("hwc,c->hw", self.chances, wanted)
 
     def framed(self, array: np.ndarray, box: Box, size: Size) -> np.ndarray:
         """One of this person's label maps or soft masks in another frame."""

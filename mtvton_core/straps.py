@@ -10,7 +10,7 @@ from .labels import SLEEVE_PARTS, Body, Part, Visible
 from .masks import among, grow, main_pieces
 from .records import Garment, Layout
 
-_LENGTH, _WIDTH = 0.15, 0.22
+_LENGTH, _WIDTH = 0.15, 0.26
 """As shares of the chest's width: the least length of a strap, and its greatest width."""
 _MOST_PULL, _PAST = 22, 3
 """In the frame's pixels: how far a strap may be drawn up, and how far past the shoulder's top,

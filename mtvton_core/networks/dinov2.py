@@ -1,6 +1,7 @@
 """The frozen DINOv2 encoder that both parsers share."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -32,16 +33,24 @@ class Dinov2(nn.Module):
             )
         self.requires_grad_(False).eval()
 
-    def forward(self, image: Tensor) -> Tensor:
-        """uint8 pictures of 3:4 shape to B x tokens x WIDTH: the class token, then the patches."""
-        vit = self.vit
+    def forward(self, image: Tensor, stand_ins: Tensor | None = None) -> Tensor:
+        """uint8 pictures of 3:4 shape to B x tokens x WIDTH: the class token, then the patches.
+
+        `stand_ins` names, for each patch, the one to encode in its place. Attention counts that
+        one as often as it is named.
+        """
+        vit: Any = self.vit
         x = nn.functional.interpolate(unit(image), _PIXELS, mode="bilinear", antialias=True)
-        levels = vit.forward_intermediates(  # type: ignore[operator]
-            standardise(x).to(next(vit.parameters()).dtype),
-            indices=list(BLOCKS),
-            norm=True,
-            output_fmt="NLC",
-            return_prefix_tokens=True,
-            intermediates_only=True,
-        )
-        return torch.cat([torch.cat([first, patches], 1) for patches, first in levels], 2)
+        x = vit.patch_embed(standardise(x).to(vit.pos_embed.dtype))
+        x = torch.cat([vit.cls_token.expand(len(x), -1, -1), x], 1) + vit.pos_embed
+        back, bias, levels = None, None, []
+        if stand_ins is not None:
+            wanted = nn.functional.pad(stand_ins + 1, (1, 0))
+            kept, back, counts = wanted.unique(return_inverse=True, return_counts=True)
+            x, bias = x[:, kept], counts.log().to(x.dtype).view(1, 1, 1, -1)
+        for index, block in enumerate(vit.blocks):
+            x = block(x, attn_mask=bias)
+            if index in BLOCKS:
+                levels.append(vit.norm(x))
+        tokens = torch.cat(levels, 2)
+        return tokens if back is None else tokens[:, back]

@@ -17,6 +17,7 @@ from ..models import Models, Viewing
 from ..necklines import without_back_collar, without_nibbles
 from ..networks import parsers
 from ..part_maps import level_hip, only_parts, open_fronted, solid_torso
+from ..patches import off_the_backdrop
 from ..records import Garment
 from ..tensors import to_array
 from ..worn import seen_parts, shown_category, whole_parts
@@ -47,7 +48,8 @@ class _Look(NamedTuple):
 
 
 def _look(models: Models, photo: np.ndarray, outline: np.ndarray | None, span: Box) -> _Look:
-    viewing = models.viewing(cut(photo, span, parsers.SIZE))
+    view = cut(photo, span, parsers.SIZE)
+    viewing = models.viewing(view, off_the_backdrop(view))
     parts, category, sheer = viewing(models.cloth_segmenter)
     inside = torch.arange(len(parts), device=parts.device) == Part.INSIDE
     parts = parts + _INSIDE_BIAS * inside[:, None, None]

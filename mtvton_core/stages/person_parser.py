@@ -36,8 +36,10 @@ class _Look(NamedTuple):
     turn: float
 
 
-def _look(models: Models, photo: np.ndarray, span: Box) -> _Look:
-    visible, body, turn = models.viewing(cut(photo, span, SIZE))(models.person_parser)
+def _look(models: Models, photo: np.ndarray, span: Box, seen: Person | None = None) -> _Look:
+    """`seen` is from a look that was close enough to have missed nothing."""
+    figure = None if seen is None else seen.framed(seen.visible + seen.body, span, SIZE) > 0
+    visible, body, turn = models.viewing(cut(photo, span, SIZE), figure)(models.person_parser)
     return _Look(span, to_array(visible.softmax(0)), to_array(body), turn.item())
 
 
@@ -150,7 +152,7 @@ def parse_person(
     above_knees = (person.visible + person.body > 0) & (heights(person.body, person.span) < 1.4)
     upper = person.span.around(above_knees).shaped(SIZE, 1.08)
     if upper.height * _WORTH_A_CLOSER_LOOK < look.span.height:
-        person = _person(_inset(look, _look(models, photo, upper)), photo, wanted)
+        person = _person(_inset(look, _look(models, photo, upper, person)), photo, wanted)
     person = unmix(person)
     person = person.with_body(within_the_figure(person.body, person.visible))
     return mend_legs(mend_arms(person)) if densepose is None else _with_densepose(person, densepose)

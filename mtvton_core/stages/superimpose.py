@@ -82,9 +82,13 @@ def _contact_shadow(worn: np.ndarray, visible: np.ndarray, beneath: np.ndarray) 
 def _real_arms(
     visible: np.ndarray, body: np.ndarray, beneath: np.ndarray, worn: np.ndarray
 ) -> np.ndarray:
-    """Hands keep their own edge, but for where the old cuff gives way to a painted wrist."""
+    """Hands keep their own edge, but for where the old cuff gives way to a painted wrist.
+
+    Real skin laps a little over painted skin, or the cloth would show in the seam.
+    """
     wrists = grow(among(visible, WORN_SLEEVES), 3) & ~grow(among(worn, SLEEVE_PARTS), 3)
-    return (beneath >= REMNANT) | among(body, BODY_HANDS) & ~(wrists & (beneath == Beneath.SKIN))
+    real, painted = beneath >= REMNANT, beneath == Beneath.SKIN
+    return real | grow(real, 2) & painted | among(body, BODY_HANDS) & ~(wrists & painted)
 
 
 def _under_the_top(layout: Layout, visible: np.ndarray) -> np.ndarray:

@@ -21,6 +21,14 @@ def test_the_torso_is_whole_wherever_the_photo_ends(end):
     assert cut_off.height == pytest.approx(full.height, rel=0.22)
 
 
+@given(st.integers(250, 340))
+def test_the_torso_is_whole_though_arms_hide_its_lower_part(row):
+    body = BODY.copy()
+    body[row:386][body[row:386] == Body.TORSO] = Body.LEFT_FOREARM
+    full, hidden = (whole_torso(x, Box.whole(x)) for x in (BODY, body))
+    assert hidden.height == pytest.approx(full.height, rel=0.12)
+
+
 @given(st.integers(-180, 180))
 def test_lean_is_the_angle_of_the_spine(angle):
     square = np.pad(BODY, ((64, 64), (128, 128)))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtvton_core.labels import Part
-from mtvton_core.lace import palest_under_the_arms, see_through, sheer_panels, slits, thread_colour
+from mtvton_core.lace import palest_cloth, see_through, sheer_panels, slits, thread_colour
 
 FOUND = np.zeros((256, 192), np.float32)
 FOUND[30:230, 40:150] = 1
@@ -88,5 +88,5 @@ def test_the_pale_rim_of_the_gap_under_a_sleeve_is_darkened_and_a_white_print_is
     parts[30:230, 125:150], parts[90:, 120:125] = Part.LEFT_SLEEVE, Part.BACKGROUND
     cloth = np.full((256, 192, 3), 30, np.uint8)
     cloth[90:230, 118:127] = cloth[100:120, 60:110] = 200
-    limited = np.minimum(cloth, palest_under_the_arms(cloth, parts))
+    limited = np.minimum(cloth, palest_cloth(cloth, parts))
     assert limited[130:225, 118:127].max() == 30 and limited[100:120, 60:110].min() == 200

@@ -20,6 +20,15 @@ def test_the_edge_follows_the_colours_and_loses_the_backdrop():
     assert np.quantile(colours[alpha > 0.1][:, 1], 0.99) < 90
 
 
+def test_a_dark_stripe_beside_the_hair_does_not_come_with_it():
+    photo = np.full((160, 160, 3), 200, np.uint8)
+    photo[3::8], photo[4::8] = 40, 40
+    photo[:, :80] = (70, 45, 30)
+    hair = np.repeat([1, 0], 40).astype(np.float32)[None].repeat(80, 0)
+    alpha = Matting(photo, Box.whole(photo), hair, 1.3, loose=hair).over(Box.whole(photo)).alpha
+    assert alpha[:, :76].min() > 0.9 and alpha[16:-16, 83:].max() < 0.2
+
+
 def test_without_contrast_the_coarse_mask_decides():
     coarse = np.zeros((20, 20), np.float32)
     coarse[:, 10:] = 1

@@ -38,3 +38,10 @@ def test_only_a_real_hand_comes_before_its_cuff(bare):
     worn = np.where(grow(np.isin(BODY, ARMS[0].body), 3), np.uint8(Part.LEFT_SLEEVE), VEST)
     free = free_arms(BODY, worn, 0, np.full(BODY.shape, bare))
     assert free[BODY == Body.LEFT_HAND].any() == bare
+
+
+def test_a_forearm_across_the_trunk_keeps_its_whole_width():
+    body, worn = np.where(BODY < Body.LEFT_UPPER_ARM, BODY, 0), VEST.copy()
+    body[170:280, 248:272], body[256:280, 160:250] = Body.LEFT_UPPER_ARM, Body.LEFT_FOREARM
+    worn[170:380, 240:256] = Part.TORSO
+    assert free_arms(body, worn, 0.3, body > 0)[body == Body.LEFT_FOREARM].all()
