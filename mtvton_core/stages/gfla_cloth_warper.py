@@ -1,10 +1,13 @@
 """Stage 4.3: a flow for each part, and the generated garment with its folds and shadows."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import torch
 
 from ..anatomy import heights
+from ..cuffs import with_its_cuff
 from ..folded_arms import folded_flow
 from ..framing import SIZE
 from ..labels import (
@@ -99,6 +102,9 @@ def warp_cloth(models: Models, layout: Layout) -> Warp:
     straight = {a.sleeve: folded_flow(garment.parts, layout.parts, layout.body, a) for a in ARMS}
     folded = {part: flow for part, flow in straight.items() if flow is not None}
     by_part |= folded
+    for part in sorted(by_part.keys() & SLEEVE_PARTS - folded.keys()):
+        parts, by_part[part] = with_its_cuff(layout.parts, part, by_part[part], garment.parts)
+        layout = replace(layout, parts=parts)
     added = _contact_shade(layout, visible, by_part)
     added += relit(layout, visible, to_array(shading[0]).mean(2) + added)
     flow = merge(flows, flows.fine, worn.to(shading.device), SIZE[::-1])

@@ -40,7 +40,10 @@ def _look(models: Models, photo: np.ndarray, span: Box, seen: Person | None = No
     """`seen` is from a look that was close enough to have missed nothing."""
     figure = None if seen is None else seen.framed(seen.visible + seen.body, span, SIZE) > 0
     visible, body, turn = models.viewing(cut(photo, span, SIZE), figure)(models.person_parser)
-    return _Look(span, to_array(visible.softmax(0)), to_array(body), turn.item())
+    # Each of the body's logits is taught by the pixel just right of its middle.
+    logits = to_array(body)
+    logits = cut(logits, span, size_of(logits), span.moved(0.5 / SIZE[0], 0))
+    return _Look(span, to_array(visible.softmax(0)), logits, turn.item())
 
 
 def _inset(wide: _Look, close: _Look) -> _Look:

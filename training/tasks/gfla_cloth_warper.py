@@ -154,8 +154,9 @@ class ClothWarperTask(Task):
             "seen": grow((seen > 0) & (worn > 0), -2)[..., None],
         }
         if flowing:
-            masks = [product.parts[::2, ::2] == part for part in DRAWN_PARTS]
-            signed = [-depth_in(m) if m.any() else m.astype(np.float32) for m in masks]
+            masks = [product.parts == part for part in DRAWN_PARTS]
+            signed = [-depth_in(m) / 2 if m.any() else m.astype(np.float32) for m in masks]
+            signed = [cv2.resize(x, None, None, 0.5, 0.5, cv2.INTER_AREA) for x in signed]
             weight = np.ones(true.shape, np.float32)
             tucked = squash(true, product.parts) > MOST_SQUASH
             weight[among(person.visible, WORN_BOTTOM) & (true == 0)] = 0 if tucked else 0.7
