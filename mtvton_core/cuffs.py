@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from .framing import SIZE
+from .framing import carried, from_the_neck
 from .geometry import pixel_places, size_of
 from .labels import SLEEVE_PARTS, Part
 from .masks import among, blur, distance_to, grow, main_pieces, ramp
@@ -14,12 +14,6 @@ how far it may grow."""
 _FLARE = 1.03
 _FITS = 0.75
 """The least IoU of the two shapes. With less the sleeve is bent, or partly behind something."""
-
-
-def _carried(values: np.ndarray, flow: np.ndarray) -> np.ndarray:
-    """A map over the product's frame, as it lies on the person."""
-    places = (cv2.resize(flow, SIZE) + 1) * np.array(SIZE, np.float32) / 2 - 0.5
-    return cv2.remap(values.astype(np.float32), places, None, cv2.INTER_LINEAR)
 
 
 def _straightened(flow: np.ndarray, rigid: np.ndarray, fitted: np.ndarray) -> np.ndarray:
@@ -41,9 +35,7 @@ def with_its_cuff(
     sleeve, own = worn == part, among(product, SLEEVE_PARTS)
     if grow(sleeve, -3).sum() < 30:
         return worn, flow
-    rows, columns = np.nonzero(product == Part.TORSO)
-    from_neck = np.linalg.norm(pixel_places(SIZE) - (columns.mean(), rows.min()), axis=2)
-    along = _carried(from_neck, flow)
+    along = carried(from_the_neck(product), flow)
     from_end = distance_to(sleeve & (along >= np.quantile(along[sleeve], 0.88)))
     length = from_end[sleeve].max()
     if length > _LONGEST:
@@ -51,7 +43,7 @@ def with_its_cuff(
     reach = min(_RIGID, 0.85 * length)
     rigid = ramp(from_end, reach, 0.45 * reach)
     straight = _straightened(flow, rigid, (sleeve & (from_end < 1.2 * reach)).astype(np.float32))
-    cut_so = main_pieces(_carried(blur(own, 0.7), straight) > 0.5, holding=sleeve)
+    cut_so = main_pieces(carried(blur(own, 0.7), straight) > 0.5, holding=sleeve)
     end = (rigid > 0.2) & grow(sleeve, _MOST) & (sleeve | (worn == Part.BACKGROUND))
     if (cut_so & sleeve & end).sum() < _FITS * ((cut_so | sleeve) & end).sum():
         return worn, flow

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from .framing import SIZE
+from .framing import SIZE, carried
 from .geometry import Box, Size, cut, size_of
 from .labels import BOTTOMS, SLEEVE_PARTS, TRUNK_PARTS, Body, Part
 from .lace import lining, palest_cloth, see_through, thread_colour
@@ -188,12 +188,11 @@ def drape(warp: Warp) -> Drape:
     unlined = np.ones_like(may) if gaps is None else 1 - lining(layout)
     alpha, parts = np.zeros(box.size[::-1], np.float32), []
     for part, coarse in warp.flows.items():
-        own, flow = blur(owner == part, 1.2), blur(cv2.resize(coarse, SIZE), 1.2) + 1
-        in_frame = flow * np.array(SIZE, np.float32) / 2 - 0.5
-        needed = must - 40 * cv2.remap(opening, in_frame, None, cv2.INTER_LINEAR)
-        stray = cv2.remap(_next_door(garment.parts, part), in_frame, None, cv2.INTER_LINEAR)
+        own, flow = blur(owner == part, 1.2), blur(cv2.resize(coarse, SIZE), 1.2)
+        needed = must - 40 * carried(opening, flow)
+        stray = carried(_next_door(garment.parts, part), flow)
         limit = may + np.maximum(stray, 0.75 * (part in warp.folded)) * (must - may)
-        places = (flow * scale + origin).astype(np.float32)
+        places = ((flow + 1) * scale + origin).astype(np.float32)
         # A part runs on a little under the next that it touches, so that no seam opens.
         beneath = part in (*TRUNK_PARTS, Part.LEFT_LEG)
         claim = ramp(own, 0.12, 0.25) if beneath else 4 * (own - 0.5)

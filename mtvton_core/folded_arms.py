@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .framing import SIZE
+from .framing import SIZE, from_the_neck
 from .geometry import pixel_places
 from .labels import Arm, Part
 from .masks import among, blur, distance_to, far_end, grow, main_pieces, nearest_known
@@ -25,16 +25,11 @@ def _on_axis(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return along / length**2, aside / length
 
 
-def _from_the_neck(parts: np.ndarray) -> np.ndarray:
-    rows, columns = np.nonzero(parts == Part.TORSO)
-    return np.linalg.norm(pixel_places(SIZE) - (columns.mean(), rows.min()), axis=2)
-
-
 def _in_the_sleeve(
     product: np.ndarray, part: Part, along: np.ndarray, across: np.ndarray
 ) -> np.ndarray:
     """The places, from -1 to 1, that lie that far down a product's sleeve and to its sides."""
-    sleeve, far = product == part, _from_the_neck(product)
+    sleeve, far = product == part, from_the_neck(product)
     top, cuff = _end(sleeve, far), _end(sleeve, -far)
     down, aside = (x[sleeve] for x in _on_axis(top, cuff))
     first, last = np.quantile(down, (0.02, 0.995))
@@ -58,7 +53,7 @@ def folded_flow(
     if least < 10 or (fore & sleeve).sum() < 0.3 * fore.sum():
         return None
     from_hand = distance_to(main_pieces(hand))
-    shoulder = _end(sleeve & ~grow(fore | hand, 2) | upper, _from_the_neck(worn))
+    shoulder = _end(sleeve & ~grow(fore | hand, 2) | upper, from_the_neck(worn))
     elbow, wrist = _end(fore, -from_hand), _end(fore, from_hand)
     up, out = shoulder - elbow, wrist - elbow
     if up @ out <= _FOLDED * np.linalg.norm(up) * np.linalg.norm(out):

@@ -1,9 +1,10 @@
 """Where the warpers look: one frame on the body and one on the product, both of `SIZE`."""
 
+import cv2
 import numpy as np
 
 from .anatomy import SOLE, whole_torso
-from .geometry import Box, cut
+from .geometry import Box, cut, pixel_places
 from .labels import (
     BODY_ARMS,
     BODY_FEET,
@@ -59,6 +60,18 @@ def body_beyond(body: np.ndarray, on_photo: np.ndarray) -> np.ndarray:
 
 def product_frame(parts: np.ndarray, span: Box) -> Box:
     return span.around(parts > 0).shaped(SIZE, 1.1)
+
+
+def carried(values: np.ndarray, flow: np.ndarray) -> np.ndarray:
+    """A map over the product's frame, as that flow lays it on the person."""
+    places = (cv2.resize(flow, SIZE) + 1) * np.array(SIZE, np.float32) / 2 - 0.5
+    return cv2.remap(values.astype(np.float32), places, None, cv2.INTER_LINEAR)
+
+
+def from_the_neck(parts: np.ndarray) -> np.ndarray:
+    """Each pixel's distance from the top of a framed garment's middle."""
+    rows, columns = np.nonzero(parts == Part.TORSO)
+    return np.linalg.norm(pixel_places(SIZE) - (columns.mean(), rows.min()), axis=2)
 
 
 def filled_out(parts: np.ndarray) -> np.ndarray:

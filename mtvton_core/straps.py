@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from .anatomy import heights
-from .framing import SIZE
+from .framing import SIZE, carried
 from .geometry import cut, pixel_places, size_of
 from .labels import SLEEVE_PARTS, Body, Part, Visible
 from .masks import among, grow, main_pieces
@@ -54,11 +54,10 @@ def drawn_up(flow: np.ndarray, layout: Layout) -> np.ndarray:
     straps, size = find_straps(layout.garment), size_of(flow)
     if not straps:
         return flow
-    places = (cv2.resize(flow, SIZE) + 1) * np.array(SIZE, np.float32) / 2 - 0.5
     shoulders, ends = shoulders_of(layout), []
     under_the_chin = grow(layout.body == Body.HEAD, 3)
     for strap in straps:
-        worn = cv2.remap(strap.astype(np.float32), places, None, cv2.INTER_LINEAR) > 0.3
+        worn = carried(strap, flow) > 0.3
         rows, columns = np.nonzero(worn & grow(shoulders, 4))
         if len(rows):
             tip, column = rows.min(), round(columns[rows < rows.min() + 3].mean())
