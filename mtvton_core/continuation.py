@@ -3,12 +3,14 @@
 import cv2
 import numpy as np
 
-from .geometry import Box, cut, pixel_places, size_of
-from .masks import blur, distance_to, mix, nearest_known, ramp, spread
+from .geometry import Box, Size, cut, pixel_places, size_of
+from .labels import Visible
+from .masks import blur, distance_to, grow, mix, nearest_known, ramp, spread
+from .patchwork import Patchwork
+from .records import Person
 from .tensors import to_pixels
 
-_GRAIN = 30
-"""Any stronger detail is a thing, which must not appear twice."""
+_BESIDE, _BUSY = 32, 0.5
 _PLAIN = 9
 """Cloth with stronger detail has a print."""
 
@@ -18,6 +20,7 @@ class Continuation:
 
     def __init__(self, photo: np.ndarray, frame: Box, small: np.ndarray, known: np.ndarray) -> None:
         self.photo, self.frame = photo, frame
+        self.patchwork: Patchwork | None = None
         places = pixel_places(size_of(known))
         if not known.any():
             self.smooth, self.jump, self.usable = (
@@ -34,6 +37,21 @@ class Continuation:
         )
         self.jump = jump * np.float32(frame.height / len(known))
 
+    def fill_in(
+        self,
+        small: np.ndarray,
+        known: np.ndarray,
+        seen: np.ndarray,
+        depth: np.ndarray | int,
+        reach: Size,
+    ) -> None:
+        """With patches from within that reach, around whatever is seen that deep in the hole."""
+        wide = seen & (distance_to(known) > depth)
+        if wide.any():
+            wanted = grow(wide, 12) & grow(seen, 3) & ~known
+            smooth = np.where(known[..., None], small, self.smooth).astype(np.float32)
+            self.patchwork = Patchwork(self.photo, self.frame, smooth, known, wanted, reach)
+
     def over(self, tile: Box) -> np.ndarray:
         smooth, jump, usable = (
             cut(x, tile, tile.size, self.frame) for x in (self.smooth, self.jump, self.usable)
@@ -43,61 +61,52 @@ class Continuation:
         mirrored = cv2.remap(
             self.photo, jump, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
-        return mix(smooth, mirrored, usable)
+        colours = mix(smooth, mirrored, usable)
+        return self.patchwork.over(tile, colours) if self.patchwork else colours
 
 
 class Scenery(Continuation):
-    """Deep in a wide hole, the blur is given the grain of the scene beside the figure.
+    """Where the hole is wide, it is filled with patches from beside the figure."""
 
-    Ground and walls run across the picture, so that grain is taken from the same rows.
-    """
-
-    def __init__(
-        self, photo: np.ndarray, frame: Box, small: np.ndarray, known: np.ndarray, hole: np.ndarray
-    ) -> None:
-        super().__init__(photo, frame, small, known)
-        self.wanted = (1 - self.usable) * blur(hole, 2)
-        rows = (hole & (self.usable < 0.3)).sum(1) > 3
-        self.pixel, figure = (
-            frame.height / len(known),
-            ~known & frame.overlap(Box.whole(photo), size_of(known)),
-        )
-        columns = np.nonzero(figure[rows])[1]
-        self.reach = 0
-        if len(columns):
-            left, right = np.quantile(columns, (0.002, 0.998))
-            self.reach = round(((right - left) / 2 + 4) * self.pixel)
-            self.middle = round(frame.x + (left + right) / 2 * self.pixel)
-
-    def over(self, tile: Box) -> np.ndarray:
-        colours = super().over(tile)
-        if not self.reach:
-            return colours
-        wanted = cut(self.wanted, tile, tile.size, self.frame)
-        columns = np.arange(tile.size[0]) + round(tile.x)
-        beside = columns + np.where(columns < self.middle, -self.reach, self.reach)
-        wanted *= (beside >= 0) & (beside < self.photo.shape[1])
-        grain = self.photo[tile.slices[0]].take(beside, 1, mode="clip")
-        broad = cv2.blur(grain, (2 * round(6 * self.pixel) + 1,) * 2)
-        grain = cv2.subtract(grain, broad, dtype=cv2.CV_16S).clip(-_GRAIN, _GRAIN)
-        return mix(colours, cv2.add(colours, grain, dtype=cv2.CV_8U), wanted)
+    def __init__(self, person: Person, frame: Box, hole: np.ndarray, seen: np.ndarray) -> None:
+        """Both masks cover the frame; `seen` is where the new clothes leave the scenery in view."""
+        hole, seen = (np.pad(x, ((0, 0), (_BESIDE, _BESIDE))) for x in (hole, seen))
+        size, pixel = size_of(hole), frame.height / len(hole)
+        frame = Box(frame.x - _BESIDE * pixel, frame.y, size[0] * pixel, frame.height)
+        known = (person.framed(person.visible, frame, size) == Visible.BACKGROUND) & ~hole
+        known = grow(known & frame.overlap(Box.whole(person.photo), size), -3)
+        small = cut(person.photo, frame, size)
+        super().__init__(person.photo, frame, small, known)
+        detail = cv2.absdiff(small, cv2.blur(small, (5, 5)))[..., 1] * grow(known, -2)
+        busy = cv2.blur(detail.astype(np.float32), (41, 41)) > _BUSY
+        if known.any():
+            self.fill_in(small, known, seen & hole, np.where(busy, 8, 20), (64, 16))
 
 
 class Fabric(Continuation):
-    """Deep in a wide hole, the blur is given the weave and print of the widest patch seen."""
+    """A print is continued in patches. Plain cloth gets the weave of the widest patch seen."""
 
-    def __init__(self, photo: np.ndarray, frame: Box, small: np.ndarray, known: np.ndarray) -> None:
+    def __init__(
+        self, photo: np.ndarray, frame: Box, small: np.ndarray, known: np.ndarray, seen: np.ndarray
+    ) -> None:
+        if known.any():  # a scrap of something else would be drawn out into a streak
+            off = cv2.absdiff(small, (*np.median(small[known], 0), 0)).max(2)
+            known = known & ~grow(known & (off > 2.5 * np.quantile(off[known], 0.85) + 10), 1)
         super().__init__(photo, frame, small, known)
         room = cv2.distanceTransform(np.pad(known, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
         _, half, _, (x, y) = cv2.minMaxLoc(room)
-        pixel, self.grain = frame.height / len(known), None
+        pixel, self.weave = frame.height / len(known), None
         middle = Box(frame.x + (x + 0.5) * pixel, frame.y + (y + 0.5) * pixel, 0, 0)
         patch = photo[middle.padded((half - 2) * pixel).within(size_of(photo)).slices]
-        if half > 5 and min(patch.shape[:2]) > 1:
-            broad = cv2.blur(patch, (2 * round(4 * pixel) + 1,) * 2)
-            self.grain = cv2.subtract(patch, broad, dtype=cv2.CV_16S)
-            if np.quantile(np.abs(small - blur(small, 3))[room > 3], 0.8) < _PLAIN:
-                self._run_upwards(small, room > 3, known)
+        if half <= 5 or min(patch.shape[:2]) <= 1:
+            return
+        if np.quantile(np.abs(small - blur(small, 3))[room > 3], 0.8) >= _PLAIN:
+            self.fill_in(small, known, seen, 4, (40, 70))
+            return
+        weave = cv2.subtract(patch, cv2.blur(patch, (2 * round(pixel) + 1,) * 2), dtype=cv2.CV_16S)
+        most = round(1.5 * np.quantile(np.abs(weave), 0.75))  # a seam must not appear twice
+        self.weave = weave.clip(-most, most)
+        self._run_upwards(small, room > 3, known)
 
     def _run_upwards(self, small: np.ndarray, core: np.ndarray, known: np.ndarray) -> None:
         """Plain cloth's seams and folds run on. Mirrored, they would make a face of blotches."""
@@ -113,12 +122,12 @@ class Fabric(Continuation):
 
     def over(self, tile: Box) -> np.ndarray:
         colours = super().over(tile)
-        if self.grain is None:
+        if self.weave is None:
             return colours
-        grain = self.grain
+        weave = self.weave
         for axis, pixels in enumerate(tile.slices):
-            side = grain.shape[axis]
+            side = weave.shape[axis]
             there_and_back = np.arange(pixels.start, pixels.stop) % (2 * side - 2)
-            grain = grain.take(np.abs(there_and_back - (side - 1)), axis)
+            weave = weave.take(np.abs(there_and_back - (side - 1)), axis)
         wanted = 1 - cut(self.usable, tile, tile.size, self.frame)
-        return mix(colours, cv2.add(colours, grain, dtype=cv2.CV_8U), wanted)
+        return mix(colours, cv2.add(colours, weave, dtype=cv2.CV_8U), wanted)

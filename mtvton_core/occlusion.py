@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .anatomy import heights
+from .anatomy import WAIST, heights
 from .geometry import Box, Size, cut, size_of
 from .labels import (
     ARMS,
@@ -16,12 +16,14 @@ from .labels import (
     WORN_BOTTOM,
     WORN_SLEEVES,
     Arm,
+    Body,
     Part,
     Visible,
 )
 from .masks import among, blur, distance_to, grow, hull, main_pieces, nearest_known
 from .matting import Matting
-from .records import Layout
+from .records import Layout, Person
+from .removal import FLARE
 
 _TURNED = 0.1
 _MOST_OVERLAP, _TAPER = 12, 0.22
@@ -92,6 +94,22 @@ def _back_of_the_coat(layout: Layout, box: Box, size: Size) -> np.ndarray:
     return person.framed(grow(coat & ~hanging, 3).view(np.uint8), box, size) > 0
 
 
+def _beside_the_coat(person: Person) -> np.ndarray:
+    """Over the person's span: where a skirt cannot be, since a long coat holds it in."""
+    coat, level = (
+        among(person.visible, (Visible.OUTER, Visible.INNER)),
+        heights(person.body, person.span),
+    )
+    coat = main_pieces(coat & (level > WAIST), 0.1, holding=np.broadcast_to(level > 1, coat.shape))
+    legs, beside = among(person.body, (Body.TORSO, *BODY_LEGS)), np.zeros_like(coat)
+    rows, columns = np.indices(coat.shape, sparse=True)
+    for outwards in (columns, columns[:, ::-1]):
+        edge, own = ((x * outwards).max(1, keepdims=True) for x in (coat, legs))
+        edge = np.where(edge > own, edge - FLARE * rows, np.inf)
+        beside |= outwards > np.minimum.accumulate(edge) + FLARE * rows - 2
+    return beside & ~grow(legs, 2)
+
+
 def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.ndarray) -> Matting:
     """Over `box`. `worn` is the part map over `frame`, and `arms` is where real arms count."""
     person = layout.person
@@ -111,6 +129,9 @@ def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.nd
         front += chance(Visible.SHOES, Visible.LEG_SKIN) * where(grow(feet, 3))
     if layout.garment.category in BOTTOMS:
         front += chance(*over_a_bottom(layout)) * ~_back_of_the_coat(layout, box, size)
+        if layout.garment.category == "skirt":
+            beside = person.framed(blur(_beside_the_coat(person), 0.8), box, size)
+            front += chance(Visible.BACKGROUND) * beside
     elif layout.tucked:
         bottom = chance(*WORN_BOTTOM)
         sleeves = among(worn, SLEEVE_PARTS)

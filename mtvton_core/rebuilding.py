@@ -53,13 +53,17 @@ def _grain() -> np.ndarray:
 class Clearing:
     """The background continued over a hole, which is a mask over `frame`."""
 
-    def __init__(self, person: Person, hole: np.ndarray, frame: Box) -> None:
-        self._photo, self._frame, size = person.photo, frame, size_of(hole)
-        self._small, self._hole = cut(person.photo, frame, size), blur(hole, 0.9)
-        backdrop = (person.framed(person.visible, frame, size) == Visible.BACKGROUND) & ~hole
-        backdrop &= frame.overlap(Box.whole(person.photo), size)
-        self._backdrop = Scenery(person.photo, frame, self._small, grow(backdrop, -3), hole)
-        self.beneath = np.where(hole, Beneath.BACKGROUND, UNCHANGED).astype(np.uint8)
+    def __init__(
+        self,
+        person: Person,
+        hole: np.ndarray,
+        frame: Box,
+        worn: np.ndarray,
+        labels: np.ndarray | int = Beneath.BACKGROUND,
+    ) -> None:
+        self._photo, self._frame, self._hole = person.photo, frame, blur(hole, 0.9)
+        self._backdrop = Scenery(person, frame, hole, (labels == Beneath.BACKGROUND) & (worn == 0))
+        self.beneath = np.where(hole, labels, UNCHANGED).astype(np.uint8)
         """`Beneath` labels over the frame, where the photo is rebuilt."""
 
     def _paint(self, tile: Box) -> tuple[np.ndarray, np.ndarray | float]:
@@ -81,8 +85,8 @@ class Rebuilding(Clearing):
     def __init__(
         self, models: Models, person: Person, kept: np.ndarray, frame: Box, worn: np.ndarray
     ) -> None:
-        super().__init__(person, kept == HOLE, frame)
-        photo, size = self._small, size_of(kept)
+        size = size_of(kept)
+        photo = cut(person.photo, frame, size)
         body, trousers = person.framed(person.body, frame, size), among(kept, WORN_BOTTOM)
         *maps, rough, tone = models.run(models.rebuilder, photo, kept, body, worn)
         logits, front = (to_array(output[0]) for output in maps)
@@ -107,14 +111,15 @@ class Rebuilding(Clearing):
         self._edges[0] = as_legs(self._edges[0], body, kept, (bottom > skin) | grow(worn > 0, -2))
         self._edges[0] = faired(self._edges[0], photo, body, kept, worn)
         labels = np.select([self._edges[0] > 0, margins[1] > 0], [Beneath.SKIN, Beneath.BOTTOM])
-        self.beneath = np.where(kept == HOLE, labels, UNCHANGED).astype(np.uint8)
+        super().__init__(person, kept == HOLE, frame, worn, labels)
         self.beneath[kept == Visible.SKIRT] = REMNANT
         covered = (worn > 0) & (margins[2] < 0)
         scene = finished_scene(kept, self.beneath, worn, margins[2] >= 0)
         painted = paint_skin(models, rough, tone, scene, body, person.turn)
         under_lace = 1 - _VEILED * blur(grow(covered, -2), 1)[..., None]
         self._skin = to_pixels(painted * under_lace)
-        self._trousers = Fabric(person.photo, frame, photo, grow(main_pieces(trousers, 0.05), -1))
+        known, seen = grow(main_pieces(trousers, 0.05), -1), self.beneath == Beneath.BOTTOM
+        self._trousers = Fabric(person.photo, frame, photo, known, seen & (worn == 0))
 
     def _paint(self, tile: Box) -> tuple[np.ndarray, np.ndarray | float]:
         full = partial(cut, target=tile, size=tile.size, source=self._frame)

@@ -29,7 +29,9 @@ _TIGHT_MARGIN, _MARGIN = 1.8, 4.2
 """In the frame's pixels: the old garment's fringe, and that with its shadow and its JPEG halo."""
 _CUFF_SHADE = 7
 """Likewise: the shadow that a cuff casts on the arm."""
-_LIKELY, _FLARE = 0.15, 0.5
+_LIKELY = 0.15
+FLARE = 0.5
+"""How fast a skirt widens from under a coat's hem."""
 _GLIMPSE = 0.1
 """Of a coat's or a top's area below the new hem."""
 _TAIL = (0.3, 0.8)
@@ -122,7 +124,7 @@ def bulges(layout: Layout) -> np.ndarray:
     if len(rows):  # a skirt widens from under the hem, and not all at once
         edge = columns[rows > rows.max() - 0.1 * np.ptp(rows) - 1]
         aside = np.abs(np.arange(cover.shape[1]) - (edge.min() + edge.max()) / 2) - np.ptp(edge) / 2
-        beyond = aside > _FLARE * (np.arange(len(cover))[:, None] - rows.max())
+        beyond = aside > FLARE * (np.arange(len(cover))[:, None] - rows.max())
         covered = np.where(hem & (person.chance(WORN_SLEEVES) < 0.5), beyond, covered)
     return clothes & covered & ~grow(person.body > 0, -1)
 

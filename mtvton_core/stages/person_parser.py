@@ -17,9 +17,10 @@ from ..legs import mend_legs
 from ..masks import blur, grow, main_pieces
 from ..models import Models
 from ..networks.parsers import SIZE
-from ..person_maps import one_person, unmix, within_the_figure
+from ..person_maps import one_person, within_the_figure
 from ..records import Person
 from ..tensors import to_array
+from ..unmixing import unmix
 
 _WORTH_A_CLOSER_LOOK = 1.4
 _LEAST_TORSO = 0.0004

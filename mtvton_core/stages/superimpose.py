@@ -120,7 +120,7 @@ def superimpose(
 
     rebuilding: Clearing | None = None
     if gone.any() and clearing:
-        rebuilding = Clearing(person, cleared(person, gone, frame, size), frame)
+        rebuilding = Clearing(person, cleared(person, gone, frame, size), frame, worn)
     elif gone.any():
         _require_cover(category, body, worn)
         rebuilding = Rebuilding(models, person, kept_labels(layout, gone, frame, worn), frame, worn)

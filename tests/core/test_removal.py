@@ -8,9 +8,9 @@ from mtvton_core.beneath import glimpses
 from mtvton_core.geometry import Box
 from mtvton_core.labels import Body, Visible
 from mtvton_core.networks.rebuilder import HOLE
-from mtvton_core.person_maps import unmix
 from mtvton_core.records import Person
 from mtvton_core.removal import old_clothes
+from mtvton_core.unmixing import unmix
 from tests.core.stages.test_drawn_cases import fitted
 from tests.figures import figure
 
