@@ -10,8 +10,11 @@ from .patchwork import Patchwork
 from .records import Person
 from .tensors import to_pixels
 
-_BESIDE, _BUSY = 32, 0.5
-_PLAIN = 9
+_BESIDE = 32
+"""How many of the frame's pixels are added on either side, to take patches from."""
+_BUSY = 0.5
+"""With less detail around it, a hole is wide only where the mirror image gives out."""
+_PLAIN = 3.2
 """Cloth with stronger detail has a print."""
 
 
@@ -53,6 +56,10 @@ class Continuation:
             self.patchwork = Patchwork(self.photo, self.frame, smooth, known, wanted, reach)
 
     def over(self, tile: Box) -> np.ndarray:
+        colours = self._unpatched(tile)
+        return self.patchwork.over(tile, colours) if self.patchwork else colours
+
+    def _unpatched(self, tile: Box) -> np.ndarray:
         smooth, jump, usable = (
             cut(x, tile, tile.size, self.frame) for x in (self.smooth, self.jump, self.usable)
         )
@@ -61,8 +68,7 @@ class Continuation:
         mirrored = cv2.remap(
             self.photo, jump, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
-        colours = mix(smooth, mirrored, usable)
-        return self.patchwork.over(tile, colours) if self.patchwork else colours
+        return mix(smooth, mirrored, usable)
 
 
 class Scenery(Continuation):
@@ -100,13 +106,13 @@ class Fabric(Continuation):
         patch = photo[middle.padded((half - 2) * pixel).within(size_of(photo)).slices]
         if half <= 5 or min(patch.shape[:2]) <= 1:
             return
-        if np.quantile(np.abs(small - blur(small, 3))[room > 3], 0.8) >= _PLAIN:
-            self.fill_in(small, known, seen, 4, (40, 70))
-            return
+        if np.median(np.abs(small - blur(small, 1.2))[room > 3]) > _PLAIN:
+            self.fill_in(small, known, seen, 4, (40, 100))
+        else:
+            self._run_upwards(small, room > 3, known)
         weave = cv2.subtract(patch, cv2.blur(patch, (2 * round(pixel) + 1,) * 2), dtype=cv2.CV_16S)
         most = round(1.5 * np.quantile(np.abs(weave), 0.75))  # a seam must not appear twice
         self.weave = weave.clip(-most, most)
-        self._run_upwards(small, room > 3, known)
 
     def _run_upwards(self, small: np.ndarray, core: np.ndarray, known: np.ndarray) -> None:
         """Plain cloth's seams and folds run on. Mirrored, they would make a face of blotches."""
@@ -120,8 +126,8 @@ class Fabric(Continuation):
         self.smooth = mix(self.smooth, to_pixels(streaks / 255), 0.8 * ramp(away, 60, 0))
         self.usable *= ramp(away, 7, 2)
 
-    def over(self, tile: Box) -> np.ndarray:
-        colours = super().over(tile)
+    def _unpatched(self, tile: Box) -> np.ndarray:
+        colours = super()._unpatched(tile)
         if self.weave is None:
             return colours
         weave = self.weave

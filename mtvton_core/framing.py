@@ -19,6 +19,8 @@ from .masks import among, blur, grow, main_pieces, nearest_known
 from .networks.flow import LEAST_PART
 
 SIZE = (192, 256)
+BOTTOMS_TOP = 0.42
+"""Where the frame for trousers and skirts begins, from the chin to the crotch."""
 _ELBOW_TIP = 7
 """In the frame's pixels."""
 _FLATTENING = 1.25
@@ -37,7 +39,7 @@ def worn_frame(body: np.ndarray, span: Box, category: str, parts: np.ndarray) ->
     sole = span.around(feet).bottom if feet.any() else torso.y + SOLE * torso.height
     sole = float(np.clip(sole, torso.y + 1.9 * torso.height, torso.y + 2.7 * torso.height))
     if category in BOTTOMS:
-        top = torso.y + 0.42 * torso.height
+        top = torso.y + BOTTOMS_TOP * torso.height
         return Box(torso.x, top, torso.width, sole + 0.04 * torso.height - top).shaped(SIZE)
     both = span.around(main_pieces(among(body, (Body.TORSO, *BODY_ARMS)), 0.03))
     height = max(1.27 * both.height, 2.5 * torso.width, 1.17 * both.width * SIZE[1] / SIZE[0])

@@ -4,9 +4,19 @@ import cv2
 import numpy as np
 
 from .anatomy import heights
-from .framing import SIZE, levels
+from .framing import BOTTOMS_TOP, SIZE, levels
 from .geometry import Box
-from .labels import ARMS, BODY_FEET, LEG_PARTS, SLEEVE_PARTS, Body, Part
+from .labels import (
+    ARMS,
+    BODY_FEET,
+    BODY_THIGHS,
+    LEG_PARTS,
+    SLEEVE_PARTS,
+    WORN_BOTTOM,
+    Body,
+    Part,
+    Visible,
+)
 from .masks import among, blur, distance_to, grow, hull, nearest_known, ramp
 
 _OVERLAP, _LET_DOWN, _TUCK_UP = 0.01, 0.1, 0.3
@@ -17,6 +27,8 @@ _PARTED = 2.5
 """Half the gap between two hems, in the frame's pixels."""
 _ELBOW = 0.55
 """Of the way from shoulder to wrist."""
+_FLAT_WAIST = 0.56
+"""A waistband's width when it lies flat, as a share of the way from chin to crotch."""
 _HANGING_SQUASH = 1.04
 _CROPPED, _WAISTBAND = 0.685, 0.8
 """Shares of the way from neck to crotch. Most real tops that would end above the first bare the
@@ -29,6 +41,16 @@ def waistline(bottom: np.ndarray, body: np.ndarray) -> float | None:
     if columns.sum() < 0.07 * SIZE[0]:
         return None
     return float(np.quantile(bottom.argmax(0)[columns], 0.6)) / SIZE[1]
+
+
+def waistband_hidden(visible: np.ndarray, bottom: np.ndarray, body: np.ndarray) -> bool:
+    """Whether a jacket hangs over so much of a waistband that nothing can be tucked into it."""
+    if waistline(bottom, body) is None:
+        return False
+    top = int(np.quantile(bottom.argmax(0)[bottom.any(0)], 0.1))
+    rows = slice(top + 6, top + 14)
+    hips = visible[rows] * among(body[rows], (Body.TORSO, *BODY_THIGHS))
+    return bool((hips == Visible.OUTER).sum() > 0.2 * among(hips, WORN_BOTTOM).sum())
 
 
 def hanging_hem(parts: np.ndarray, product: np.ndarray) -> float:
@@ -104,6 +126,15 @@ def trouser_hem(usual: float, product: np.ndarray, body: np.ndarray) -> float:
     least = np.interp(length, (1.4, 1.55, 1.8), (0, 0.7, 0.96))
     most = np.interp(length, (0.55, 1.4, 1.55), (0.16, 0.54, 1.2))
     return float(np.clip(usual, crotch + least * leg, crotch + most * leg))
+
+
+def skirt_hem(usual: float, waist: float, product: np.ndarray, body: np.ndarray) -> float:
+    """The network's guess, but no lower than the product's length reaches, by its waistband's."""
+    widths = (product == Part.SKIRT).sum(1)
+    widths = widths[widths > 0]
+    length = len(widths) / widths[: len(widths) // 8 + 1].max()
+    torso = Box(0, 0, 1, 1).around(body == Body.TORSO).bottom / (1 - BOTTOMS_TOP)
+    return min(usual, waist + _FLAT_WAIST * torso * length)
 
 
 def legs_apart(parts: np.ndarray, body: np.ndarray) -> np.ndarray:

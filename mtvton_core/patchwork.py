@@ -15,8 +15,8 @@ _STEP, _RIM = 14, 7
 """In the frame's pixels: the side of a patch, and the surroundings that it must match."""
 _LAID, _GUESSED = 0.6, 0.25
 """How much earlier patches and the blurred fill count in that match; the photo counts 1."""
-_NOISE, _FORBIDDEN = 4.5, 250
-"""In grey levels: the error of any match, and of a pixel taken from what is not known."""
+_NOISE, _REPEATED, _FORBIDDEN = 4.5, 12, 250
+"""In grey levels: the error of any match, of a pixel that is taken again, and of an unknown one."""
 
 
 class _Patch(NamedTuple):
@@ -55,7 +55,9 @@ class _Search:
         rows, columns = np.indices(errors.shape, np.float32, sparse=True)
         far = np.hypot((columns + area.x - box.x) / across, (rows + area.y - box.y) / down)
         x, y = cv2.minMaxLoc(errors * (2 + far))[2]
-        return Box(area.x + x, area.y + y, *box.size)
+        found = Box(area.x + x, area.y + y, *box.size)
+        self._planes[-1][found.slices] += _REPEATED**2 * window
+        return found
 
 
 class Patchwork:

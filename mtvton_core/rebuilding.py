@@ -20,6 +20,7 @@ from .limbs import as_legs
 from .masks import (
     among,
     blur,
+    depth_in,
     grow,
     main_pieces,
     mix,
@@ -30,6 +31,7 @@ from .networks.rebuilder import HOLE, Beneath
 from .painting import finished_scene, paint_skin
 from .records import Person
 from .tensors import to_array, to_pixels
+from .trousers import trouser_edge, trouser_shade
 from .waistband import below_waistband, seam_shade
 
 _GRAIN = 1.3
@@ -80,10 +82,19 @@ class Clearing:
 
 
 class Rebuilding(Clearing):
-    """The body too. `kept` is from `kept_labels`, and `worn` the new garment's part map."""
+    """The body too. `kept` is from `kept_labels`, and `worn` the new garment's part map.
+
+    What is `beside` a new jacket becomes background.
+    """
 
     def __init__(
-        self, models: Models, person: Person, kept: np.ndarray, frame: Box, worn: np.ndarray
+        self,
+        models: Models,
+        person: Person,
+        kept: np.ndarray,
+        frame: Box,
+        worn: np.ndarray,
+        beside: np.ndarray,
     ) -> None:
         size = size_of(kept)
         photo = cut(person.photo, frame, size)
@@ -93,8 +104,9 @@ class Rebuilding(Clearing):
         showing = trousers & ~among(worn, _LOWER).any()
         keep_to_body(logits, front, body, showing)
         below = below_waistband(body, showing, worn)
-        self._seams = None if below is None else seam_shade(below)
+        self._shade = np.zeros(kept.shape, np.float32)
         if below is not None:
+            self._shade += seam_shade(below)
             end_trousers(logits, below, body, showing)
         logits[..., Beneath.SKIN] -= 12 * blur(beside_sleeves(body, worn)[::2, ::2], 0.7)
         logits[..., Beneath.BOTTOM] -= 12 * blur(beside_the_top(body, showing, worn)[::2, ::2], 1)
@@ -108,10 +120,16 @@ class Rebuilding(Clearing):
             cv2.resize(front, size),
         )
         self._edges = [_distances(margin) for margin in margins]
+        if showing.any():
+            self._edges[1] = trouser_edge(self._edges[1], body, kept, worn)
+            self._shade += trouser_shade(self._edges[1], body, kept)
         self._edges[0] = as_legs(self._edges[0], body, kept, (bottom > skin) | grow(worn > 0, -2))
         self._edges[0] = faired(self._edges[0], photo, body, kept, worn)
-        labels = np.select([self._edges[0] > 0, margins[1] > 0], [Beneath.SKIN, Beneath.BOTTOM])
-        super().__init__(person, kept == HOLE, frame, worn, labels)
+        if beside.any():
+            limit = blur(depth_in(~beside | (kept == HOLE)), 1)
+            self._edges[:2] = (np.minimum(edge, limit) for edge in self._edges[:2])
+        labels = np.select([edge > 0 for edge in self._edges[:2]], [Beneath.SKIN, Beneath.BOTTOM])
+        super().__init__(person, beside | (kept == HOLE), frame, worn, labels)
         self.beneath[kept == Visible.SKIRT] = REMNANT
         covered = (worn > 0) & (margins[2] < 0)
         scene = finished_scene(kept, self.beneath, worn, margins[2] >= 0)
@@ -128,8 +146,7 @@ class Rebuilding(Clearing):
         colours = self._backdrop.over(tile)
         if bottom.any():
             cloth = self._trousers.over(tile)
-            if self._seams is not None:
-                cloth = mix(cloth, np.zeros_like(cloth), full(self._seams))
+            cloth = mix(cloth, np.zeros_like(cloth), full(self._shade).clip(0, 1))
             colours = mix(colours, cloth, bottom)
         if skin.any():
             grain = _grain()[: skin.shape[0], : skin.shape[1]]

@@ -45,6 +45,20 @@ def _below(layout: Layout, level: float) -> np.ndarray:
     return (rows > layout.frame.y + level * layout.frame.height)[:, None]
 
 
+def _beyond_the_flare(layout: Layout, flare: float) -> np.ndarray:
+    """Beside a skirt that widens from under the new hem by that much a row, and not all at once."""
+    person = layout.person
+    trunk = cut(layout.parts, person.span, size_of(person.body), layout.frame, nearest=True, fill=0)
+    rows, columns = np.nonzero(
+        (trunk == Part.TORSO) & ~_below(layout, levels(layout.parts)[1] - 0.01)
+    )
+    if not len(rows):
+        return np.zeros(trunk.shape, bool)
+    edge = columns[rows > rows.max() - 0.1 * np.ptp(rows) - 1]
+    aside = np.abs(np.arange(trunk.shape[1]) - (edge.min() + edge.max()) / 2) - np.ptp(edge) / 2
+    return aside > flare * (np.arange(len(trunk))[:, None] - rows.max()).clip(0)
+
+
 def _is_tail(person: Person, low: np.ndarray, trunk: np.ndarray, bottom: int) -> bool:
     """Whether what passes for the top low down is short, and of the same cloth as higher up."""
     top = grow(among(person.visible, WORN_TORSO), -1)
@@ -72,8 +86,10 @@ def _old_top(layout: Layout) -> np.ndarray:
     alone = bottom < 0.3 * torso and not (bottom and _is_tail(person, low, trunk, bottom))
     if person.underlayer is None and (dress > 0.3 * bottom or alone):
         # A coat comes off whole if enough is seen of what is under it.
-        jacket = [Visible.OUTER] if dress + bottom > _GLIMPSE * torso else []
-        top &= ~low | grow(among(person.visible, (*WORN_SLEEVES, *jacket)), 2)
+        inner = ((person.visible == Visible.INNER) & low).sum()
+        jacket = [Visible.OUTER] if max(dress + bottom, inner / 1.5) > _GLIMPSE * torso else []
+        corners = _beyond_the_flare(layout, 0.7 * FLARE) & ~grow(person.body > 0, 2)
+        top &= ~low | corners | grow(among(person.visible, (*WORN_SLEEVES, *jacket)), 2)
     upper = trunk | among(person.body, BODY_ARMS)
     coat = person.visible == Visible.OUTER
     if (coat & trunk).sum() > _GLIMPSE * (person.body == Body.TORSO).sum():
@@ -119,14 +135,26 @@ def bulges(layout: Layout) -> np.ndarray:
     cover = cut(layout.parts, person.span, size_of(person.body), layout.frame, nearest=True, fill=0)
     covered = nearest_known(grow(cover > 0, 2), grow(person.body > 0, -1))
     clothes = person.chance((*WORN_TOP, *WORN_BOTTOM)) > _LIKELY
-    hem, trunk = _below(layout, levels(layout.parts)[1] - 0.01), cover == Part.TORSO
-    rows, columns = np.nonzero(trunk & ~hem)
-    if len(rows):  # a skirt widens from under the hem, and not all at once
-        edge = columns[rows > rows.max() - 0.1 * np.ptp(rows) - 1]
-        aside = np.abs(np.arange(cover.shape[1]) - (edge.min() + edge.max()) / 2) - np.ptp(edge) / 2
-        beyond = aside > FLARE * (np.arange(len(cover))[:, None] - rows.max())
-        covered = np.where(hem & (person.chance(WORN_SLEEVES) < 0.5), beyond, covered)
+    skirt = _below(layout, levels(layout.parts)[1] - 0.01) & (person.chance(WORN_SLEEVES) < 0.5)
+    covered = np.where(skirt, _beyond_the_flare(layout, FLARE), covered)
+    if among(cover, SLEEVE_PARTS).any():  # the end of a wide sleeve would hang in the air
+        loose = ~grow(person.body > 0, 4) & ~nearest_known(
+            among(person.body, BODY_ARMS), person.body > 0
+        )
+        covered |= loose & (person.chance(WORN_SLEEVES) > _LIKELY)
     return clothes & covered & ~grow(person.body > 0, -1)
+
+
+def old_coat(layout: Layout) -> np.ndarray:
+    """What would hang below a new jacket, if the person wears a longer one already."""
+    person, trunk = layout.person, layout.person.body == Body.TORSO
+    low, coat = _below(layout, levels(layout.parts)[1] - 0.04), person.visible == Visible.OUTER
+    worn = min((coat & low).sum(), (coat & trunk & ~low).sum()) > 2 * _GLIMPSE * trunk.sum()
+    if not worn or not among(layout.parts, SLEEVE_PARTS).any():
+        return np.zeros_like(coat)
+    cuffs = (person.chance(WORN_SLEEVES) > 0.5) & grow(among(person.body, BODY_ARMS), 4)
+    tail = _old_top(layout) & low & ~cuffs
+    return tail & ((tail & coat).sum() > 0.8 * (coat & low).sum())
 
 
 def cleared(person: Person, gone: np.ndarray, frame: Box, size: Size) -> np.ndarray:
@@ -145,7 +173,8 @@ def kept_labels(layout: Layout, gone: np.ndarray, frame: Box, worn: np.ndarray) 
     if layout.garment.category in BOTTOMS:
         spared |= among(visible, (*WORN_TOP, *BARE_ARMS))
     else:
-        visible[among(visible, WORN_TOP) & ~old] = Visible.SKIRT
+        skirts = [Visible.DRESS] if layout.garment.category == "outer" else WORN_TOP
+        visible[among(visible, skirts) & ~old] = Visible.SKIRT
     ends = among(body, (*BODY_HANDS, *BODY_FEET))
     hole = distance_to(old) < np.where(among(visible, WORN_BOTTOM) | ends, _TIGHT_MARGIN, _MARGIN)
     cuffs = distance_to(old & among(visible, WORN_SLEEVES)) < _CUFF_SHADE

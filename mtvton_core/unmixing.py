@@ -16,8 +16,8 @@ _WISPS = 36
 _HALF_HEARTED = 0.2
 _SHOULDERS, _HIPS = 0.22, 0.85
 """Among `heights`."""
-_SCRAP = 0.05
-"""Of the torso's area."""
+_STRAP = 0.035
+"""Half a strap's greatest width, as a share of the torso's height."""
 
 
 def _like_cloth(lab: np.ndarray, other: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
@@ -110,11 +110,12 @@ class _Unmixing:
         held = self.person.chances[..., Visible.HELD] > 0.1
         if not held.any():
             return
-        count, pieces = cv2.connectedComponents(grow(held, 1).view(np.uint8))
-        areas = np.bincount(pieces[self.visible == Visible.HELD], minlength=count)
-        bags = (areas > _SCRAP * (self.person.body == Body.TORSO).sum())[pieces]
-        kept = main_pieces(pieces > 0, 0, holding=bags | among(self.person.body, BODY_HANDS))
-        self.move((pieces > 0) & ~kept & (self.from_top < 8), Visible.HELD, Visible.INNER)
+        thickness = round(_STRAP / (self.level[1, 0] - self.level[0, 0]))
+        bags = grow(self.visible == Visible.HELD, -thickness) | among(self.person.body, BODY_HANDS)
+        bags |= (self.visible == Visible.HELD) & (self.level > WAIST)
+        held = grow(held, 1)
+        scraps = held & ~main_pieces(held, 0, holding=bags) & (self.from_top < 8)
+        self.move(scraps, Visible.HELD, Visible.INNER)
 
     def on_the_shoes(self) -> None:
         shoes, pants = self.visible == Visible.SHOES, self.visible == Visible.PANTS

@@ -16,9 +16,11 @@ from ..hems import (
     is_bodysuit,
     legs_apart,
     over_the_shoulders,
+    skirt_hem,
     sleeves_let_down,
     trouser_hem,
     tucked_in,
+    waistband_hidden,
     waistline,
 )
 from ..labels import (
@@ -130,6 +132,8 @@ def _ends(
         top = np.nan
     if category == "pants":
         hem = trouser_hem(hem, product, body)
+    elif category == "skirt":
+        hem = skirt_hem(hem, top, product, body)
     elif category == "inner":
         hanging = hanging_hem(usual, product)
         style = "tucked" if fit.hem == "auto" and is_bodysuit(product) else fit.hem
@@ -137,7 +141,7 @@ def _ends(
         tucked &= fit.length == 0
     hem += _LENGTH_RANGE * fit.length
     if category in (*BOTTOMS, "dress") and among(body, BODY_THIGHS).any():
-        hem = max(hem, torso.bottom + 0.025)  # these always cover the crotch
+        hem = max(hem, torso.bottom + (0.025 if category == "pants" else 0.055))  # past the crotch
     return (top, min(hem, 0.97)), tucked
 
 
@@ -158,7 +162,10 @@ def warp_segments(
             "shows them down to the thighs or further."
         )
     body = body_beyond(cut(person.body, frame, SIZE, person.span, nearest=True), on_photo)
-    bottom = main_pieces(among(person.framed(person.visible, frame, SIZE), WORN_BOTTOM), 0.2)
+    visible = person.framed(person.visible, frame, SIZE)
+    bottom = main_pieces(among(visible, WORN_BOTTOM), 0.2)
+    if category == "inner" and fit.hem == "auto" and waistband_hidden(visible, bottom, body):
+        fit = replace(fit, hem="loose")
     predict = partial(
         predict_parts, models, product, garment.laid_flat, category, body, person.turn
     )

@@ -21,7 +21,7 @@ from ..networks.rebuilder import Beneath
 from ..occlusion import free_arms, in_front, over_a_bottom
 from ..rebuilding import Clearing, Rebuilding
 from ..records import Cloth, Layout, Result
-from ..removal import bulges, cleared, kept_labels, old_clothes
+from ..removal import bulges, cleared, kept_labels, old_clothes, old_coat
 from ..tensors import to_pixels
 
 MODES = ("auto", "replace", "layer")
@@ -105,11 +105,14 @@ def superimpose(
         raise TryOnError(f"The mode must be one of {', '.join(MODES)}, not {mode!r}.")
     layout, person = cloth.layout, cloth.layout.person
     category = layout.garment.category
-    clearing = mode == "auto" and category == "outer"
-    gone = bulges(layout) if clearing else old_clothes(layout) & (mode != "layer")
-    extent = cloth.box.joined(person.span.around(grow(gone, 8))) if gone.any() else cloth.box
+    if mode == "auto" and category == "outer":
+        gone, bulging = old_coat(layout), bulges(layout)
+    else:
+        gone, bulging = old_clothes(layout) & (mode != "layer"), np.zeros(person.body.shape, bool)
+    either = grow(gone | bulging, 8)
+    extent = cloth.box.joined(person.span.around(either)) if either.any() else cloth.box
     before, underlayer = person.photo, underlayer_of(cloth, protect)
-    if underlayer is person.underlayer and gone.any() and not clearing:
+    if underlayer is person.underlayer and gone.any():
         person, gone = uncovered(person, gone)
         layout = replace(layout, person=person)
     frame, size = _working_frame(layout, extent)
@@ -119,11 +122,14 @@ def superimpose(
     free = free_arms(body, worn, person.turn, among(visible, BARE_ARMS))
 
     rebuilding: Clearing | None = None
-    if gone.any() and clearing:
-        rebuilding = Clearing(person, cleared(person, gone, frame, size), frame, worn)
-    elif gone.any():
-        _require_cover(category, body, worn)
-        rebuilding = Rebuilding(models, person, kept_labels(layout, gone, frame, worn), frame, worn)
+    beside = cleared(person, bulging, frame, size) if bulging.any() else np.zeros(worn.shape, bool)
+    if gone.any():
+        if category != "outer" or mode == "replace":
+            _require_cover(category, body, worn)
+        kept = kept_labels(layout, gone, frame, worn)
+        rebuilding = Rebuilding(models, person, kept, frame, worn, beside)
+    elif bulging.any():
+        rebuilding = Clearing(person, beside, frame, worn)
     beneath = rebuilding.beneath if rebuilding else np.full_like(worn, UNCHANGED)
     shade, crossing = _contact_shadow(worn, visible, beneath), blur(free, 0.8)
     veil = _under_the_top(layout, visible) if category in BOTTOMS else None

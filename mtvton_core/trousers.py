@@ -1,0 +1,51 @@
+"""The outline and form of trousers or a skirt where a coat hid them."""
+
+import cv2
+import numpy as np
+
+from .anatomy import WAIST, heights
+from .geometry import Box
+from .labels import BODY_LEGS, LEGS, WORN_BOTTOM, Body, Part, Visible
+from .masks import among, blur, depth_in, distance_to, grow, nearest_known, ramp
+
+
+def _down_to(rows: np.ndarray) -> np.ndarray:
+    """H x 1: the rows above the last of those."""
+    return np.maximum.accumulate(rows[::-1])[::-1, None]
+
+
+def _skirted(kept: np.ndarray) -> np.ndarray:
+    return _down_to((kept == Visible.SKIRT).sum(1) > 12)
+
+
+def trouser_edge(
+    guess: np.ndarray, body: np.ndarray, kept: np.ndarray, worn: np.ndarray
+) -> np.ndarray:
+    """Their signed edge, in place of the network's guess, which follows the coat's.
+
+    They stand off the legs as far as they do where their own outline is seen, and less higher up.
+    """
+    legs, seen = among(body, (Body.TORSO, *BODY_LEGS)), among(kept, WORN_BOTTOM)
+    outline = seen & grow(kept == Visible.BACKGROUND, 1)
+    if not outline.any():
+        return guess
+    between = np.maximum.accumulate(legs, 1) & np.maximum.accumulate(legs[:, ::-1], 1)[:, ::-1]
+    off = cv2.GaussianBlur(depth_in(~(legs | between & _skirted(kept))), (0, 0), 1, sigmaY=5)
+    level = np.broadcast_to(heights(body, Box.whole(body)), body.shape).astype(np.float32)
+    ease, seen_at = cv2.split(blur(nearest_known(np.dstack([off, level]), outline), 2))
+    hem = max(level[(worn == Part.TORSO).sum(1) > 12].max(initial=0), WAIST)
+    taper = ((level - hem + 0.08) / np.maximum(seen_at - hem + 0.08, 0.05)).clip(0, 1)
+    room = 1.5 + taper * (ease - 0.7).clip(0) - off
+    over_them = (level > hem) & np.maximum.accumulate(seen[::-1])[::-1]
+    least = np.minimum(room - 1, blur(depth_in(over_them), 1))
+    return np.maximum(np.minimum(guess, room), least).astype(np.float32)
+
+
+def trouser_shade(edge: np.ndarray, body: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """From 0 to 1: they turn from the light at their sides, and between two legs."""
+    seen = among(kept, WORN_BOTTOM)
+    left, right = (distance_to(among(body, leg.body)) for leg in LEGS)
+    inseam = blur((np.maximum(left, right) < 3) & ~_skirted(kept), 1.2)
+    inside = np.where(seen | (edge > 0), 1, 0).astype(np.float32)
+    sides = 1 - cv2.blur(inside, (21, 1))
+    return (0.6 * blur(sides, 1.5) + 0.4 * inseam) * ramp(distance_to(seen), 1, 12)
