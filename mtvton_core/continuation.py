@@ -79,8 +79,8 @@ class Scenery(Continuation):
         hole, seen = (np.pad(x, ((0, 0), (_BESIDE, _BESIDE))) for x in (hole, seen))
         size, pixel = size_of(hole), frame.height / len(hole)
         frame = Box(frame.x - _BESIDE * pixel, frame.y, size[0] * pixel, frame.height)
-        known = (person.framed(person.visible, frame, size) == Visible.BACKGROUND) & ~hole
-        known = grow(known & frame.overlap(Box.whole(person.photo), size), -3)
+        known = person.framed(person.visible, frame, size) == Visible.BACKGROUND
+        known = grow(known & frame.overlap(Box.whole(person.photo), size), -4) & ~hole
         small = cut(person.photo, frame, size)
         super().__init__(person.photo, frame, small, known)
         detail = cv2.absdiff(small, cv2.blur(small, (5, 5)))[..., 1] * grow(known, -2)

@@ -27,7 +27,7 @@ _PARTED = 2.5
 """Half the gap between two hems, in the frame's pixels."""
 _ELBOW = 0.55
 """Of the way from shoulder to wrist."""
-_FLAT_WAIST = 0.56
+_FLAT_WAIST = 0.52
 """A waistband's width when it lies flat, as a share of the way from chin to crotch."""
 _HANGING_SQUASH = 1.04
 _CROPPED, _WAISTBAND = 0.685, 0.8
@@ -134,7 +134,7 @@ def skirt_hem(usual: float, waist: float, product: np.ndarray, body: np.ndarray)
     widths = widths[widths > 0]
     length = len(widths) / widths[: len(widths) // 8 + 1].max()
     torso = Box(0, 0, 1, 1).around(body == Body.TORSO).bottom / (1 - BOTTOMS_TOP)
-    return min(usual, waist + _FLAT_WAIST * torso * length)
+    return min(usual, waist + torso * (0.1 + _FLAT_WAIST * length))
 
 
 def legs_apart(parts: np.ndarray, body: np.ndarray) -> np.ndarray:

@@ -36,11 +36,11 @@ def _spurs(labels: np.ndarray, inside: np.ndarray) -> np.ndarray:
     return grow(spurs, 1) & grow(grow(opening, 5), -5) | holes & hull(inside)
 
 
-def _hood(labels: np.ndarray) -> np.ndarray:
+def _hood(labels: np.ndarray, sleeved: bool) -> np.ndarray:
     """H x 1: the rows that rise further above the shoulders than any collar."""
     widths, rows = (labels > 0).sum(1), np.arange(len(labels))[:, None]
     chest = np.quantile((labels == Part.TORSO).sum(1)[widths > 0], 0.7)
-    shoulders, top = np.argmax(widths > 0.75 * chest), np.argmax(widths > 0)
+    shoulders, top = np.argmax(widths > (0.75 if sleeved else 0.55) * chest), np.argmax(widths > 0)
     return (rows < shoulders - 0.15 * chest) & (shoulders - top > 0.33 * chest)
 
 
@@ -55,8 +55,9 @@ def without_back_collar(chances: np.ndarray, category: str) -> np.ndarray:
     above &= ~low
     labels = chances.argmax(2).astype(np.uint8)
     hood = np.zeros_like(cloth)
-    if category == "outer" or among(labels, SLEEVE_PARTS).sum() > 0.1 * cloth.sum():  # not straps
-        hood |= _hood(labels)
+    sleeved = among(labels, SLEEVE_PARTS).sum() > 0.1 * cloth.sum()
+    if category == "outer" or sleeved:  # not straps
+        hood |= _hood(labels, sleeved)
     above |= hood
     drawn = among(labels, DRAWN_PARTS) & ~above
     islands = drawn & ~main_pieces(drawn, 0.03)  # a label or a pattern on the back

@@ -122,7 +122,7 @@ class Rebuilding(Clearing):
         self._edges = [_distances(margin) for margin in margins]
         if showing.any():
             self._edges[1] = trouser_edge(self._edges[1], body, kept, worn)
-            self._shade += trouser_shade(self._edges[1], body, kept)
+            self._shade += trouser_shade(self._edges[1], photo, body, kept)
         self._edges[0] = as_legs(self._edges[0], body, kept, (bottom > skin) | grow(worn > 0, -2))
         self._edges[0] = faired(self._edges[0], photo, body, kept, worn)
         if beside.any():

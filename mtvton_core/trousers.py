@@ -6,6 +6,7 @@ import numpy as np
 from .anatomy import WAIST, heights
 from .geometry import Box
 from .labels import BODY_LEGS, LEGS, WORN_BOTTOM, Body, Part, Visible
+from .lighting import fold_contrast
 from .masks import among, blur, depth_in, distance_to, grow, nearest_known, ramp
 
 
@@ -41,11 +42,13 @@ def trouser_edge(
     return np.maximum(np.minimum(guess, room), least).astype(np.float32)
 
 
-def trouser_shade(edge: np.ndarray, body: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def trouser_shade(edge: np.ndarray, photo: np.ndarray, body: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """From 0 to 1: they turn from the light at their sides, and between two legs."""
     seen = among(kept, WORN_BOTTOM)
     left, right = (distance_to(among(body, leg.body)) for leg in LEGS)
-    inseam = blur((np.maximum(left, right) < 3) & ~_skirted(kept), 1.2)
+    inseam = (np.maximum(left, right) < 3) & ~_skirted(kept)
+    inseam = cv2.GaussianBlur(inseam.astype(np.float32), (0, 0), 1.2, sigmaY=6) ** 2
+    depth = 0.6 / max(fold_contrast(photo[seen].mean() / 255), 1) ** 1.3
     inside = np.where(seen | (edge > 0), 1, 0).astype(np.float32)
     sides = 1 - cv2.blur(inside, (21, 1))
-    return (0.6 * blur(sides, 1.5) + 0.4 * inseam) * ramp(distance_to(seen), 1, 12)
+    return depth * (blur(sides, 1.5) + inseam) * ramp(distance_to(seen), 1, 12)
