@@ -16,6 +16,8 @@ _WISPS = 36
 _HALF_HEARTED = 0.2
 _SHOULDERS, _HIPS = 0.22, 0.85
 """Among `heights`."""
+_SHARED = 0.1
+"""A print on the trousers with more of the top's colours cannot be told from it."""
 _STRAP = 0.035
 """Half a strap's greatest width, as a share of the torso's height."""
 
@@ -77,6 +79,8 @@ class _Unmixing:
         below = self.bottom & (self.from_top > 5) & (self.from_top < _WISPS)
         above = grow(self.top, -2) & (distance_to(self.bottom) < _WISPS)
         like = _like_cloth(self.lab, below, above)
+        if not below.any() or np.broadcast_to(like, below.shape)[below].mean() > _SHARED:
+            return
         hue = cv2.absdiff(self.lab, (0, 128, 128, 0))[..., 1:].max(2).astype(np.float32)
         sure = np.maximum(ramp(hue, 14, 24), ramp(self.person.chance(WORN_TOP), 0.1, 0.3))
         share = like * np.maximum(sure, self.level > _HIPS) * ramp(self.from_top, 6, 4)

@@ -28,6 +28,7 @@ from ..labels import (
     BOTTOMS,
     CATEGORIES,
     PARTS_OF,
+    SLEEVE_PARTS,
     TRUNK_PARTS,
     WORN_BOTTOM,
     Body,
@@ -68,7 +69,8 @@ def without_pinholes(parts: np.ndarray) -> np.ndarray:
     count, pieces = cv2.connectedComponents((parts == Part.BACKGROUND).view(np.uint8))
     areas = np.bincount(pieces.ravel(), minlength=count)
     limbs = grow((parts > 0) & ~among(parts, TRUNK_PARTS), 1)
-    filled = areas < np.where(np.bincount(pieces[limbs], minlength=count), 70, 300)
+    least = 220 if among(parts, SLEEVE_PARTS).any() else 70
+    filled = areas < np.where(np.bincount(pieces[limbs], minlength=count), least, 300)
     return np.where(filled[pieces], nearest_known(parts, parts > 0), parts)
 
 
