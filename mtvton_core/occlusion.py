@@ -135,5 +135,9 @@ def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.nd
     elif layout.tucked:
         bottom = chance(*WORN_BOTTOM)
         sleeves = among(worn, SLEEVE_PARTS)
-        front += bottom * grow(main_pieces(bottom > 0.5, 0.2), 3) * where(~grow(sleeves, 1))
+        front += (
+            bottom
+            * grow(main_pieces(bottom > 0.5, 0.2), 3)
+            * where(grow(worn > 0, 4) & ~grow(sleeves, 1))
+        )
     return Matting(person.photo, box, np.minimum(front, 1), 1.3, loose=hair)

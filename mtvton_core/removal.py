@@ -27,8 +27,8 @@ from .records import Layout, Person
 
 _TIGHT_MARGIN, _MARGIN = 1.8, 4.2
 """In the frame's pixels: the old garment's fringe, and that with its shadow and its JPEG halo."""
-_CUFF_SHADE = 7
-"""Likewise: the shadow that a cuff casts on the arm."""
+_CUFF_SHADE, _CUFF_HALO = 7, 2.5
+"""Likewise: the shadow that a cuff casts on the arm, and how much of a hand goes with it."""
 _LIKELY = 0.15
 FLARE = 0.5
 """How fast a skirt widens from under a coat's hem."""
@@ -177,13 +177,14 @@ def kept_labels(layout: Layout, gone: np.ndarray, frame: Box, worn: np.ndarray) 
         visible[among(visible, skirts) & ~old] = Visible.SKIRT
     ends = among(body, (*BODY_HANDS, *BODY_FEET))
     hole = distance_to(old) < np.where(among(visible, WORN_BOTTOM) | ends, _TIGHT_MARGIN, _MARGIN)
-    cuffs = distance_to(old & among(visible, WORN_SLEEVES)) < _CUFF_SHADE
-    hole |= cuffs & among(visible, BARE_ARMS) & ~grow(ends, 3)
+    from_cuffs = distance_to(old & among(visible, WORN_SLEEVES))
+    halo = (from_cuffs < _CUFF_HALO) & among(visible, BARE_ARMS)
+    hole |= halo | (from_cuffs < _CUFF_SHADE) & among(visible, BARE_ARMS) & ~grow(ends, 3)
     for skin, parts in ((BARE_ARMS, SLEEVE_PARTS), ([Visible.LEG_SKIN], LEG_PARTS)):
         # Slivers of a bare limb that the new cloth fails to cover.
         limbs, cloth = among(visible, skin), among(worn, parts)
         beside = grow(limbs, 1) & ~cloth & ~ends
         hole |= grow(beside & ~grow(grow(beside, -4), 6), 2) & grow(cloth, 6) & ~ends
-        spared |= limbs & ends
+        spared |= limbs & ends & ~halo
     visible[hole & ~spared | old] = HOLE
     return visible

@@ -42,7 +42,9 @@ def trouser_edge(
     return np.maximum(np.minimum(guess, room), least).astype(np.float32)
 
 
-def trouser_shade(edge: np.ndarray, photo: np.ndarray, body: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def trouser_shade(
+    edge: np.ndarray, photo: np.ndarray, body: np.ndarray, kept: np.ndarray
+) -> np.ndarray:
     """From 0 to 1: they turn from the light at their sides, and between two legs."""
     seen = among(kept, WORN_BOTTOM)
     left, right = (distance_to(among(body, leg.body)) for leg in LEGS)

@@ -91,6 +91,13 @@ def _real_arms(
     return real | grow(real, 2) & painted | among(body, BODY_HANDS) & ~(wrists & painted)
 
 
+def _skin_seams(visible: np.ndarray, beneath: np.ndarray) -> np.ndarray:
+    """From 0 to 1: where a real arm runs into a painted one. A matte would draw a line there."""
+    painted = grow(grow(beneath == Beneath.SKIN, -2), 5) & grow(among(visible, WORN_SLEEVES), 7)
+    others = among(visible, (Visible.HAIR, Visible.FACE, Visible.HELD))
+    return blur(painted & grow(among(visible, BARE_ARMS), 3) & ~grow(others, 2), 0.8)
+
+
 def _under_the_top(layout: Layout, visible: np.ndarray) -> np.ndarray:
     """The shade that a top casts on new trousers. It is not in their cloth: the top may go."""
     cast = np.minimum(2 * blur(np.roll(among(visible, over_a_bottom(layout)), 1, 0), 2.5), 1)
@@ -132,6 +139,7 @@ def superimpose(
         rebuilding = Clearing(person, beside, frame, worn)
     beneath = rebuilding.beneath if rebuilding else np.full_like(worn, UNCHANGED)
     shade, crossing = _contact_shadow(worn, visible, beneath), blur(free, 0.8)
+    seams = _skin_seams(visible, beneath)
     veil = _under_the_top(layout, visible) if category in BOTTOMS else None
     matting = in_front(layout, frame, box, worn, free & _real_arms(visible, body, beneath, worn))
     if protect is not None:
@@ -156,7 +164,8 @@ def superimpose(
         image = mix(mix(under, np.zeros_like(under), shadow), colours, alpha)
         front, own_colours = matting.over(tile)
         if front.any():
-            image = mix(image, mix(person.photo[tile.slices], own_colours, touched), front)
+            own_colours = mix(person.photo[tile.slices], own_colours, touched)
+            image = mix(image, mix(own_colours, under, full(seams, source=frame)), front)
         if protect is not None:
             spared = protect[tile.slices_in(box)]
             image, front = mix(image, original, spared), 1 - (1 - front) * (1 - spared)
