@@ -5,8 +5,15 @@ from functools import cache, partial
 import cv2
 import numpy as np
 
-from .beneath import beside_sleeves, beside_the_top, end_trousers, glimpses, keep_to_body
-from .continuation import Fabric, Scenery
+from .beneath import (
+    beside_sleeves,
+    beside_the_top,
+    end_trousers,
+    glimpses,
+    hair_behind,
+    keep_to_body,
+)
+from .continuation import Continuation, Fabric, Scenery
 from .fairing import faired
 from .geometry import TILE, Box, cut, size_of
 from .labels import (
@@ -131,6 +138,10 @@ class Rebuilding(Clearing):
         labels = np.select([edge > 0 for edge in self._edges[:2]], [Beneath.SKIN, Beneath.BOTTOM])
         super().__init__(person, beside | (kept == HOLE), frame, worn, labels)
         self.beneath[kept == Visible.SKIRT] = REMNANT
+        figure = (self.beneath == Beneath.SKIN) | (worn > 0)
+        self._hanging = hair_behind(person.framed(person.visible, frame, size), figure)
+        if self._hanging.any():
+            self._hair = Continuation(person.photo, frame, photo, grow(kept == Visible.HAIR, -1))
         covered = (worn > 0) & (margins[2] < 0)
         scene = finished_scene(kept, self.beneath, worn, margins[2] >= 0)
         painted = paint_skin(models, rough, tone, scene, body, person.turn)
@@ -144,6 +155,8 @@ class Rebuilding(Clearing):
         soft = max(1.1 * len(self._hole) / self._frame.height, 0.25)
         skin, bottom, front = (ramp(full(edge), -soft, soft) for edge in self._edges)
         colours = self._backdrop.over(tile)
+        if self._hanging.any() and (hanging := full(self._hanging)).any():
+            colours = mix(colours, self._hair.over(tile), hanging)
         if bottom.any():
             cloth = self._trousers.over(tile)
             cloth = mix(cloth, np.zeros_like(cloth), full(self._shade).clip(0, 1))
