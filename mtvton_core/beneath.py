@@ -13,7 +13,6 @@ from .labels import (
     SKIN,
     SLEEVE_PARTS,
     WORN_BOTTOM,
-    WORN_TOP,
     Body,
     Part,
     Visible,
@@ -23,13 +22,10 @@ from .masks import (
     blur,
     grow,
     main_pieces,
-    ramp,
 )
 from .networks.rebuilder import HOLE, Beneath
 from .waistband import on_the_hips
 
-_HAIR_GAP = 18
-"""In the frame's pixels."""
 _GLIMPSE = 0.03
 """Of the torso's area."""
 
@@ -82,17 +78,6 @@ def beside_the_top(body: np.ndarray, trousers: np.ndarray, worn: np.ndarray) -> 
     widths = (worn == Part.TORSO).sum(1, keepdims=True)
     high = (heights(body, Box.whole(body)) < 0.85) | (widths > 0.6 * widths.max())
     return high & ~grow(among(body, (Body.TORSO, *BODY_LEGS)), 1) & ~grow(trousers, 2)
-
-
-def hair_behind(visible: np.ndarray, figure: np.ndarray) -> np.ndarray:
-    """From 0 to 1: where hair that went behind the old collar goes on down to the new `figure`."""
-    rows, gap = np.arange(len(visible))[:, None], among(visible, WORN_TOP) & ~figure
-    above = np.maximum.accumulate(np.where(gap, 0, rows))
-    below = np.minimum.accumulate(np.where(gap, len(visible) - 1, rows)[::-1])[::-1]
-    hair = np.take_along_axis(grow(grow(visible == Visible.HAIR, -2), 2), above, 0)
-    hanging = gap & hair & np.take_along_axis(figure, below, 0) & (below - above < _HAIR_GAP)
-    whole = hanging | (visible == Visible.HAIR) | figure & grow(hanging, 3)
-    return ramp(blur(whole, 1), 0.4, 0.7) * blur(grow(hanging, 2), 0.7)
 
 
 def glimpses(skin: np.ndarray, body: np.ndarray, kept: np.ndarray, worn: np.ndarray) -> np.ndarray:

@@ -10,8 +10,9 @@ from .masks import among, blur, grow, mix, nearest_known
 from .networks.rebuilder import Beneath
 from .records import Cloth, Person, Underlayer
 
-UNCHANGED, REMNANT = 255, 254
-"""Beside the `Beneath` labels: the photo stays; or it stays, and now counts as a skirt."""
+UNCHANGED, REMNANT, LET_DOWN = 255, 254, 253
+"""Beside the `Beneath` labels: the photo stays; it stays, and now counts as a skirt; or the top
+is continued."""
 
 
 def underlayer_of(cloth: Cloth, protect: np.ndarray | None) -> Underlayer | None:
@@ -49,6 +50,7 @@ def dressed_person(
     labels = np.full_like(seen, UNCHANGED)
     labels[beneath == Beneath.BACKGROUND] = Visible.BACKGROUND
     labels[beneath == REMNANT] = Visible.SKIRT
+    labels[beneath == LET_DOWN] = Visible.INNER
     labels[beneath == Beneath.BOTTOM] = Visible.PANTS
     labels[beneath == Beneath.SKIN] = Visible.TRUNK_SKIN
     labels[(beneath == Beneath.SKIN) & among(limbs, BODY_LEGS + BODY_FEET)] = Visible.LEG_SKIN

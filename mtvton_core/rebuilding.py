@@ -10,19 +10,21 @@ from .beneath import (
     beside_the_top,
     end_trousers,
     glimpses,
-    hair_behind,
     keep_to_body,
 )
-from .continuation import Continuation, Fabric, Scenery
+from .continuation import Fabric, Scenery
 from .fairing import faired
 from .geometry import TILE, Box, cut, size_of
 from .labels import (
     LEG_PARTS,
     WORN_BOTTOM,
+    WORN_TOP,
+    WORN_TORSO,
+    Body,
     Part,
     Visible,
 )
-from .layering import REMNANT, UNCHANGED
+from .layering import LET_DOWN, REMNANT, UNCHANGED
 from .limbs import as_legs
 from .masks import (
     among,
@@ -35,12 +37,15 @@ from .masks import (
 )
 from .models import Models
 from .networks.rebuilder import HOLE, Beneath
+from .overhangs import Overhang
 from .painting import finished_scene, paint_skin
 from .records import Person
 from .tensors import to_array, to_pixels
 from .trousers import trouser_edge, trouser_shade
 from .waistband import below_waistband, seam_shade
 
+_HAIR_GAP, _TOP_GAP = 18, 45
+"""In the frame's pixels: how far each may be let down."""
 _GRAIN = 1.3
 _VEILED = np.array([0.02, 0.11, 0.16], np.float32)
 """The shade under lace is warm."""
@@ -138,10 +143,19 @@ class Rebuilding(Clearing):
         labels = np.select([edge > 0 for edge in self._edges[:2]], [Beneath.SKIN, Beneath.BOTTOM])
         super().__init__(person, beside | (kept == HOLE), frame, worn, labels)
         self.beneath[kept == Visible.SKIRT] = REMNANT
+        visible, hung = (
+            person.framed(person.visible, frame, size),
+            partial(Overhang, person.photo, frame, photo),
+        )
         figure = (self.beneath == Beneath.SKIN) | (worn > 0)
-        self._hanging = hair_behind(person.framed(person.visible, frame, size), figure)
-        if self._hanging.any():
-            self._hair = Continuation(person.photo, frame, photo, grow(kept == Visible.HAIR, -1))
+        self._hair = hung(visible == Visible.HAIR, among(visible, WORN_TOP), figure, _HAIR_GAP)
+        self._top = hung(
+            among(kept, WORN_TORSO),
+            (kept == HOLE) & grow(body == Body.TORSO, 2),
+            among(worn, _LOWER),
+            _TOP_GAP,
+        )
+        self.beneath[self._top.added] = LET_DOWN
         covered = (worn > 0) & (margins[2] < 0)
         scene = finished_scene(kept, self.beneath, worn, margins[2] >= 0)
         painted = paint_skin(models, rough, tone, scene, body, person.turn)
@@ -154,9 +168,7 @@ class Rebuilding(Clearing):
         full = partial(cut, target=tile, size=tile.size, source=self._frame)
         soft = max(1.1 * len(self._hole) / self._frame.height, 0.25)
         skin, bottom, front = (ramp(full(edge), -soft, soft) for edge in self._edges)
-        colours = self._backdrop.over(tile)
-        if self._hanging.any() and (hanging := full(self._hanging)).any():
-            colours = mix(colours, self._hair.over(tile), hanging)
+        colours = self._hair.over(tile, self._backdrop.over(tile))
         if bottom.any():
             cloth = self._trousers.over(tile)
             cloth = mix(cloth, np.zeros_like(cloth), full(self._shade).clip(0, 1))
@@ -164,4 +176,4 @@ class Rebuilding(Clearing):
         if skin.any():
             grain = _grain()[: skin.shape[0], : skin.shape[1]]
             colours = mix(colours, cv2.add(full(self._skin), grain, dtype=cv2.CV_8U), skin)
-        return colours, np.minimum(skin, front)
+        return self._top.over(tile, colours), np.minimum(skin, front)
