@@ -129,7 +129,7 @@ def _neck_opening(parts: np.ndarray) -> np.ndarray:
     """The product's inside, and the gaps between its straps."""
     torso = parts == Part.TORSO
     if not torso.any():
-        return grow(parts == Part.INSIDE, 4)
+        return torso
     gaps = hull(torso) & (parts == Part.BACKGROUND)
     gaps[int(np.nonzero(torso)[0].mean()) :] = False
     columns = np.nonzero(torso)[1]
@@ -157,6 +157,8 @@ def _limits(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     # Where a sleeve meets the torso two flowed outlines would leave a step, so the layout's rules.
     sleeves = among(layout.parts, SLEEVE_PARTS)
     seams = grow(sleeves, 2) & grow(layout.parts == Part.TORSO, 2)
+    if layout.garment.category in BOTTOMS:  # a waistband sags when it is not worn
+        seams = cover & (np.cumsum(cover.any(1))[:, None] < 4)
     freedom = ramp(distance_to(seams), 5, 16)
     may = np.maximum(depth + _REACH * freedom, on_body - 10 * (1 - freedom))
     return may, depth - _CORE * freedom

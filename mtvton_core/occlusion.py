@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .anatomy import WAIST, heights
+from .anatomy import heights
 from .geometry import Box, Size, cut, size_of
 from .labels import (
     ARMS,
@@ -22,7 +22,7 @@ from .labels import (
 )
 from .masks import among, blur, distance_to, grow, hull, main_pieces, nearest_known
 from .matting import Matting
-from .records import Layout, Person
+from .records import Layout
 from .removal import FLARE
 
 _TURNED = 0.1
@@ -94,20 +94,18 @@ def _back_of_the_coat(layout: Layout, box: Box, size: Size) -> np.ndarray:
     return person.framed(grow(coat & ~hanging, 3).view(np.uint8), box, size) > 0
 
 
-def _beside_the_coat(person: Person) -> np.ndarray:
-    """Over the person's span: where a skirt cannot be, since a long coat holds it in."""
-    coat, level = (
-        among(person.visible, (Visible.OUTER, Visible.INNER)),
-        heights(person.body, person.span),
-    )
-    coat = main_pieces(coat & (level > WAIST), 0.1, holding=np.broadcast_to(level > 1, coat.shape))
-    legs, beside = among(person.body, (Body.TORSO, *BODY_LEGS)), np.zeros_like(coat)
-    rows, columns = np.indices(coat.shape, sparse=True)
+def _beside_the_top(layout: Layout) -> np.ndarray:
+    """Over the person's span: where a skirt or trousers cannot be, since a top holds them in."""
+    person = layout.person
+    top = among(person.visible, set(over_a_bottom(layout)) - set(WORN_SLEEVES))
+    top = main_pieces(top & (heights(person.body, person.span) > 0.5), 0.1)
+    legs, beside = among(person.body, (Body.TORSO, *BODY_LEGS)), np.zeros_like(top)
+    rows, columns = np.indices(top.shape, np.int16, sparse=True)
     for outwards in (columns, columns[:, ::-1]):
-        edge, own = ((x * outwards).max(1, keepdims=True) for x in (coat, legs))
-        edge = np.where(edge > own, edge - FLARE * rows, np.inf)
+        edge, own = ((x * outwards).max(1, keepdims=True) for x in (top, legs))
+        edge = np.where(edge > np.maximum(own - 3, 0), edge - FLARE * rows, np.inf)
         beside |= outwards > np.minimum.accumulate(edge) + FLARE * rows - 2
-    return beside & ~grow(legs, 2)
+    return beside
 
 
 def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.ndarray) -> Matting:
@@ -129,9 +127,8 @@ def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.nd
         front += chance(Visible.SHOES, Visible.LEG_SKIN) * where(grow(feet, 3))
     if layout.garment.category in BOTTOMS:
         front += chance(*over_a_bottom(layout)) * ~_back_of_the_coat(layout, box, size)
-        if layout.garment.category == "skirt":
-            beside = person.framed(blur(_beside_the_coat(person), 0.8), box, size)
-            front += chance(Visible.BACKGROUND) * beside
+        beside = person.framed(blur(_beside_the_top(layout), 0.8), box, size)
+        front += chance(Visible.BACKGROUND) * beside
     elif layout.tucked:
         bottom = chance(*WORN_BOTTOM)
         sleeves = among(worn, SLEEVE_PARTS)
