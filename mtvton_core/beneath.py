@@ -4,12 +4,14 @@ import cv2
 import numpy as np
 
 from .anatomy import heights
+from .fairing import faired
 from .geometry import Box, size_of
 from .labels import (
     BODY_ARMS,
     BODY_FEET,
     BODY_HANDS,
     BODY_LEGS,
+    LOWER_PARTS,
     SKIN,
     SLEEVE_PARTS,
     WORN_BOTTOM,
@@ -17,14 +19,11 @@ from .labels import (
     Part,
     Visible,
 )
-from .masks import (
-    among,
-    blur,
-    grow,
-    main_pieces,
-)
+from .limbs import as_legs
+from .masks import among, blur, grow, main_pieces
 from .networks.rebuilder import HOLE, Beneath
-from .waistband import on_the_hips
+from .trousers import trouser_edge, trouser_shade
+from .waistband import below_waistband, on_the_hips, seam_shade
 
 _GLIMPSE = 0.03
 """Of the torso's area."""
@@ -89,3 +88,38 @@ def glimpses(skin: np.ndarray, body: np.ndarray, kept: np.ndarray, worn: np.ndar
     count, pieces = cv2.connectedComponents(loose.view(np.uint8))
     small = np.bincount(pieces.ravel(), minlength=count) < _GLIMPSE * (body == Body.TORSO).sum()
     return grow(small[pieces] & loose, 2)
+
+
+def _distances(margin: np.ndarray) -> np.ndarray:
+    """A margin between logits as a signed distance from its zero, so all edges are equally soft."""
+    return margin / (blur(np.hypot(*np.gradient(margin)), 1.5) + 0.3)
+
+
+def settled(
+    logits: np.ndarray,
+    front: np.ndarray,
+    photo: np.ndarray,
+    body: np.ndarray,
+    kept: np.ndarray,
+    worn: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The signed edges of skin, of trousers and of arms in front; and the shade on the trousers."""
+    trousers = among(kept, WORN_BOTTOM) & ~among(worn, LOWER_PARTS).any()
+    keep_to_body(logits, front, body, trousers)
+    size, shade = size_of(kept), np.zeros(kept.shape, np.float32)
+    if (below := below_waistband(body, trousers, worn)) is not None:
+        shade += seam_shade(below)
+        end_trousers(logits, below, body, trousers)
+    logits[..., Beneath.SKIN] -= 12 * blur(beside_sleeves(body, worn)[::2, ::2], 0.7)
+    logits[..., Beneath.BOTTOM] -= 12 * blur(beside_the_top(body, trousers, worn)[::2, ::2], 1)
+    logits = cv2.resize(blur(logits, 1.2), size, interpolation=cv2.INTER_CUBIC)
+    background, skin, bottom = cv2.split(logits)
+    lead = skin - np.maximum(background, bottom)
+    lead -= blur(glimpses(lead > 0, body, kept, worn), 1) * 2 * (np.maximum(lead, 0) + 2)
+    clad = (bottom > lead + np.maximum(background, bottom)) | grow(worn > 0, -2)
+    skin = faired(as_legs(_distances(lead), body, kept, clad), photo, body, kept, worn)
+    bottom = _distances(bottom - background)
+    if trousers.any():
+        bottom = trouser_edge(bottom, body, kept, worn)
+        shade += trouser_shade(bottom, photo, body, kept)
+    return skin, bottom, _distances(cv2.resize(front, size)), shade

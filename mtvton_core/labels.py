@@ -101,6 +101,7 @@ DRAWN_PARTS = tuple(part for part in Part if part not in (Part.BACKGROUND, Part.
 SLEEVE_PARTS = (Part.LEFT_SLEEVE, Part.RIGHT_SLEEVE)
 LEG_PARTS = (Part.LEFT_LEG, Part.RIGHT_LEG)
 TRUNK_PARTS = (Part.TORSO, Part.HIP, Part.SKIRT)
+LOWER_PARTS = (Part.HIP, *LEG_PARTS, Part.SKIRT)
 BOTTOMS = ("pants", "skirt")
 PARTS_OF = {category: (Part.TORSO, *SLEEVE_PARTS) for category in CATEGORIES} | {
     "pants": (Part.HIP, *LEG_PARTS),

@@ -100,7 +100,7 @@ def _beside_the_top(layout: Layout) -> np.ndarray:
     top = among(person.visible, set(over_a_bottom(layout)) - set(WORN_SLEEVES))
     top = main_pieces(top & (heights(person.body, person.span) > 0.5), 0.1)
     legs, beside = among(person.body, (Body.TORSO, *BODY_LEGS)), np.zeros_like(top)
-    rows, columns = np.indices(top.shape, np.int16, sparse=True)
+    rows, columns = np.arange(len(top))[:, None], np.arange(top.shape[1], dtype=np.int16)[None]
     for outwards in (columns, columns[:, ::-1]):
         edge, own = ((x * outwards).max(1, keepdims=True) for x in (top, legs))
         edge = np.where(edge > np.maximum(own - 3, 0), edge - FLARE * rows, np.inf)

@@ -24,12 +24,14 @@ class Overhang:
         floor: np.ndarray,
         reach: int,
     ) -> None:
+        self.added, self._frame, self._rest = np.zeros_like(gap), frame, None
+        if not floor.any():
+            return
         rows, gap = np.arange(len(gap), dtype=np.int16)[:, None], gap & ~floor
         above = np.maximum.accumulate(np.where(gap, 0, rows))
         below = np.minimum.accumulate(np.where(gap, len(gap) - 1, rows)[::-1])[::-1]
         self.added = gap & np.take_along_axis(grow(grow(hanging, -2), 2), above, 0)
         self.added &= np.take_along_axis(floor, below, 0) & (below - above < reach)
-        self._frame, self._rest = frame, None
         if self.added.any():
             whole = self.added | hanging | floor & grow(self.added, 3)
             self._alpha = ramp(blur(whole, 1), 0.4, 0.7) * blur(grow(self.added, 2), 0.7)

@@ -5,56 +5,24 @@ from functools import cache, partial
 import cv2
 import numpy as np
 
-from .beneath import (
-    beside_sleeves,
-    beside_the_top,
-    end_trousers,
-    glimpses,
-    keep_to_body,
-)
+from .beneath import settled
 from .continuation import Fabric, Scenery
-from .fairing import faired
 from .geometry import TILE, Box, cut, size_of
-from .labels import (
-    LEG_PARTS,
-    WORN_BOTTOM,
-    WORN_TOP,
-    WORN_TORSO,
-    Body,
-    Part,
-    Visible,
-)
+from .labels import LOWER_PARTS, WORN_BOTTOM, WORN_TOP, WORN_TORSO, Body, Visible
 from .layering import LET_DOWN, REMNANT, UNCHANGED
-from .limbs import as_legs
-from .masks import (
-    among,
-    blur,
-    depth_in,
-    grow,
-    main_pieces,
-    mix,
-    ramp,
-)
+from .masks import among, blur, depth_in, grow, main_pieces, mix, ramp
 from .models import Models
 from .networks.rebuilder import HOLE, Beneath
 from .overhangs import Overhang
 from .painting import finished_scene, paint_skin
 from .records import Person
 from .tensors import to_array, to_pixels
-from .trousers import trouser_edge, trouser_shade
-from .waistband import below_waistband, seam_shade
 
 _HAIR_GAP, _TOP_GAP = 18, 45
 """In the frame's pixels: how far each may be let down."""
 _GRAIN = 1.3
 _VEILED = np.array([0.02, 0.11, 0.16], np.float32)
 """The shade under lace is warm."""
-_LOWER = (Part.HIP, *LEG_PARTS, Part.SKIRT)
-
-
-def _distances(margin: np.ndarray) -> np.ndarray:
-    """A margin between logits as a signed distance from its zero, so all edges are equally soft."""
-    return margin / (blur(np.hypot(*np.gradient(margin)), 1.5) + 0.3)
 
 
 @cache
@@ -110,59 +78,33 @@ class Rebuilding(Clearing):
     ) -> None:
         size = size_of(kept)
         photo = cut(person.photo, frame, size)
-        body, trousers = person.framed(person.body, frame, size), among(kept, WORN_BOTTOM)
+        body, visible = (person.framed(x, frame, size) for x in (person.body, person.visible))
         *maps, rough, tone = models.run(models.rebuilder, photo, kept, body, worn)
         logits, front = (to_array(output[0]) for output in maps)
-        showing = trousers & ~among(worn, _LOWER).any()
-        keep_to_body(logits, front, body, showing)
-        below = below_waistband(body, showing, worn)
-        self._shade = np.zeros(kept.shape, np.float32)
-        if below is not None:
-            self._shade += seam_shade(below)
-            end_trousers(logits, below, body, showing)
-        logits[..., Beneath.SKIN] -= 12 * blur(beside_sleeves(body, worn)[::2, ::2], 0.7)
-        logits[..., Beneath.BOTTOM] -= 12 * blur(beside_the_top(body, showing, worn)[::2, ::2], 1)
-        logits = cv2.resize(blur(logits, 1.2), size, interpolation=cv2.INTER_CUBIC)
-        background, skin, bottom = cv2.split(logits)
-        lead = skin - np.maximum(background, bottom)
-        skin = skin - blur(glimpses(lead > 0, body, kept, worn), 1) * 2 * (np.maximum(lead, 0) + 2)
-        margins = (
-            skin - np.maximum(background, bottom),
-            bottom - background,
-            cv2.resize(front, size),
-        )
-        self._edges = [_distances(margin) for margin in margins]
-        if showing.any():
-            self._edges[1] = trouser_edge(self._edges[1], body, kept, worn)
-            self._shade += trouser_shade(self._edges[1], photo, body, kept)
-        self._edges[0] = as_legs(self._edges[0], body, kept, (bottom > skin) | grow(worn > 0, -2))
-        self._edges[0] = faired(self._edges[0], photo, body, kept, worn)
+        skin, bottom, front, self._shade = settled(logits, front, photo, body, kept, worn)
         if beside.any():
             limit = blur(depth_in(~beside | (kept == HOLE)), 1)
-            self._edges[:2] = (np.minimum(edge, limit) for edge in self._edges[:2])
-        labels = np.select([edge > 0 for edge in self._edges[:2]], [Beneath.SKIN, Beneath.BOTTOM])
+            skin, bottom = np.minimum(skin, limit), np.minimum(bottom, limit)
+        self._edges = skin, bottom, front
+        labels = np.select([skin > 0, bottom > 0], [Beneath.SKIN, Beneath.BOTTOM])
         super().__init__(person, beside | (kept == HOLE), frame, worn, labels)
         self.beneath[kept == Visible.SKIRT] = REMNANT
-        visible, hung = (
-            person.framed(person.visible, frame, size),
-            partial(Overhang, person.photo, frame, photo),
-        )
+
+        hung = partial(Overhang, person.photo, frame, photo)
         figure = (self.beneath == Beneath.SKIN) | (worn > 0)
         self._hair = hung(visible == Visible.HAIR, among(visible, WORN_TOP), figure, _HAIR_GAP)
-        self._top = hung(
-            among(kept, WORN_TORSO),
-            (kept == HOLE) & grow(body == Body.TORSO, 2),
-            among(worn, _LOWER),
-            _TOP_GAP,
-        )
+        midriff = (kept == HOLE) & grow(body == Body.TORSO, 2)
+        self._top = hung(among(kept, WORN_TORSO), midriff, among(worn, LOWER_PARTS), _TOP_GAP)
         self.beneath[self._top.added] = LET_DOWN
-        covered = (worn > 0) & (margins[2] < 0)
-        scene = finished_scene(kept, self.beneath, worn, margins[2] >= 0)
+
+        covered = (worn > 0) & (front < 0)
+        scene = finished_scene(kept, self.beneath, worn, front >= 0)
         painted = paint_skin(models, rough, tone, scene, body, person.turn)
         under_lace = 1 - _VEILED * blur(grow(covered, -2), 1)[..., None]
         self._skin = to_pixels(painted * under_lace)
-        known, seen = grow(main_pieces(trousers, 0.05), -1), self.beneath == Beneath.BOTTOM
-        self._trousers = Fabric(person.photo, frame, photo, known, seen & (worn == 0))
+        known = grow(main_pieces(among(kept, WORN_BOTTOM), 0.05), -1)
+        seen = (self.beneath == Beneath.BOTTOM) & (worn == 0)
+        self._trousers = Fabric(person.photo, frame, photo, known, seen)
 
     def _paint(self, tile: Box) -> tuple[np.ndarray, np.ndarray | float]:
         full = partial(cut, target=tile, size=tile.size, source=self._frame)

@@ -10,6 +10,7 @@ from .labels import (
     BODY_ARMS,
     BODY_FEET,
     BODY_HANDS,
+    BODY_LEGS,
     BOTTOMS,
     LEG_PARTS,
     SLEEVE_PARTS,
@@ -88,7 +89,8 @@ def _old_top(layout: Layout) -> np.ndarray:
         # A coat comes off whole if enough is seen of what is under it.
         inner = ((person.visible == Visible.INNER) & low).sum()
         jacket = [Visible.OUTER] if max(dress + bottom, inner / 1.5) > _GLIMPSE * torso else []
-        corners = _beyond_the_flare(layout, 0.7 * FLARE) & ~grow(person.body > 0, 2)
+        hips = grow(among(person.body, (Body.TORSO, *BODY_LEGS)), 2)
+        corners = _beyond_the_flare(layout, 0.7 * FLARE) & ~hips
         top &= ~low | corners | grow(among(person.visible, (*WORN_SLEEVES, *jacket)), 2)
     upper = trunk | among(person.body, BODY_ARMS)
     coat = person.visible == Visible.OUTER

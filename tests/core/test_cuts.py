@@ -11,6 +11,7 @@ from mtvton_core.hems import (
     is_bodysuit,
     legs_apart,
     over_the_shoulders,
+    skirt_hem,
     sleeves_let_down,
 )
 from mtvton_core.labels import BODY_LEGS, Body, Part
@@ -131,3 +132,13 @@ def test_trouser_legs_part_at_the_hem_unless_the_shins_touch():
         cleared = legs_apart(parts, body) != parts
         assert cleared[rows.max() - 5].any() == parted
         assert not cleared[: rows.min() + 10].any() and not body[cleared].any()
+
+
+def test_a_skirt_is_no_longer_than_its_proportions_allow():
+    body, hems = np.zeros(SIZE[::-1], np.uint8), []
+    body[:64, 70:120] = Body.TORSO
+    for length in (60, 100, 200):
+        product = np.zeros_like(body)
+        product[20 : 20 + length, 66:126] = Part.SKIRT
+        hems.append(skirt_hem(0.7, 0.12, product, body))
+    assert 0.3 < hems[0] < hems[1] - 0.1 < 0.5 and hems[2] == 0.7

@@ -31,3 +31,9 @@ def test_a_thin_inside_counts_only_if_it_has_another_colour(depth, colour, stays
     parts[80 : 80 + depth, 85:107] = Part.INSIDE
     view = np.dstack([np.uint8([246, *[40] * 7, colour])[parts]] * 3)
     assert (without_nibbles(chances(parts), view, "inner").argmax(2) == Part.INSIDE).any() == stays
+
+
+def test_a_gilets_narrow_shoulders_are_no_hood():
+    parts = flat_top(0)
+    parts[52:80, 76:116] = Part.TORSO
+    assert (without_back_collar(chances(parts), "outer").argmax(2) == parts).all()

@@ -58,3 +58,32 @@ def test_the_back_of_a_coat_between_the_legs_goes_with_the_coat():
     visible = figure(3).visible
     visible[visible == Visible.INNER] = visible[430:480, 182:202] = Visible.OUTER
     assert gone(visible)[435:475, 186:198].all()
+
+
+def unmixed(visible):
+    drawn = figure(3)
+    chances = np.eye(len(Visible), dtype="f")[visible]
+    return unmix(Person(drawn.photo, Box.whole(visible), chances, drawn.body)).visible
+
+
+def test_a_strap_stays_only_if_it_leads_to_a_bag():
+    visible = figure(3).visible
+    visible[160:200, 150:156] = visible[160:240, 220:226] = Visible.HELD
+    visible[240:280, 200:240] = Visible.HELD
+    mended = unmixed(visible)
+    assert (mended[160:200, 150:156] == Visible.INNER).all()
+    assert (mended[160:280, 220:226] == Visible.HELD).all()
+
+
+def test_a_dress_that_is_seen_only_below_a_top_is_a_skirt():
+    visible = figure(3).visible
+    below = visible == Visible.PANTS
+    visible[below] = Visible.DRESS
+    assert (unmixed(visible)[below] == Visible.SKIRT).all()
+
+
+def test_the_corners_of_a_full_dress_do_not_stand_out_beside_the_new_hem():
+    visible = figure(3).visible
+    visible[visible == Visible.INNER] = visible[280:480, 110:274] = Visible.DRESS
+    taken = gone(visible)
+    assert taken[300:310, 120:128].all() and not taken[400:480].any()

@@ -128,3 +128,15 @@ def test_no_shadow_is_cast_on_background_that_was_rebuilt(try_on):
     person.chances[200:320, 250:290] = np.eye(len(Visible))[Visible.INNER]
     result = superimpose(try_on.models, refine_logos(warp))
     assert np.array(result.image)[230:290, 252:257].min() > 215
+
+
+def test_no_line_is_left_where_a_cuff_was(try_on):
+    drawn, visible = figure(3), figure(3).visible
+    forearm = drawn.body == Body.LEFT_FOREARM
+    visible[forearm] = Visible.LEFT_SLEEVE
+    warp = fitted(visible=visible)
+    warp.layout.person.photo[forearm] = 20
+    image = np.array(superimpose(try_on.models, refine_logos(warp)).image).mean(2)
+    x, y = drawn.joints[1][2]
+    wrist = image[y - 10 : y + 12, x - 3 : x + 4].mean(1)
+    assert np.abs(np.diff(wrist)).max() < 5
