@@ -17,7 +17,7 @@ from .labels import (
     Part,
     Visible,
 )
-from .masks import among, blur, distance_to, grow, hull, nearest_known, ramp
+from .masks import among, blur, distance_to, grow, hull, main_pieces, nearest_known, ramp
 
 _OVERLAP, _LET_DOWN, _TUCK_UP = 0.01, 0.1, 0.3
 """Heights are fractions of the frame, which is about 90 cm tall."""
@@ -152,7 +152,7 @@ def legs_apart(parts: np.ndarray, body: np.ndarray) -> np.ndarray:
 
 def _share_of_the_arm(product: np.ndarray, part: Part, category: str) -> float:
     """How far a flat garment's sleeve reaches, from 0 at the shoulder to 1 at the wrist."""
-    sleeve = cv2.findNonZero((product == part).view(np.uint8))
+    sleeve = cv2.findNonZero(main_pieces(product == part, 0.3).view(np.uint8))
     if sleeve is None:
         return 0
     widths = (product == Part.TORSO).sum(1)

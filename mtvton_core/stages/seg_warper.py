@@ -177,7 +177,7 @@ def warp_segments(
         parts = tucked_in(parts, body, bottom, told[1])
     if category == "pants":
         parts = legs_apart(parts, body)
-    if category not in BOTTOMS and (garment.laid_flat or category == "outer"):
+    if category == "outer" or (category == "inner" and garment.laid_flat):
         parts = sleeves_let_down(parts, garment.parts, category, body)
     if category not in BOTTOMS and garment.laid_flat:
         parts = over_the_shoulders(parts, body)
