@@ -60,11 +60,14 @@ class _Unmixing:
         self.from_top = distance_to(self.top)
 
     def move(self, share: np.ndarray | float, source: Visible, target: Visible) -> None:
-        shares = np.broadcast_to(np.float32(share), self.visible.shape)
-        rows, columns = np.nonzero(shares)
-        moved = shares[rows, columns] * self.chances[rows, columns, source]
-        self.chances[rows, columns, source] -= moved
-        self.chances[rows, columns, target] += moved
+        shares, chances = (
+            np.broadcast_to(share, self.visible.shape),
+            self.chances.reshape(-1, len(Visible)),
+        )
+        pixels = np.flatnonzero(shares > 0)
+        moved = shares.take(pixels) * chances[pixels, source]
+        chances[pixels, source] -= moved
+        chances[pixels, target] += moved
 
     def among_the_hair(self) -> None:
         hair, top = self.visible == Visible.HAIR, self.top

@@ -26,7 +26,8 @@ from ..tensors import to_pixels
 
 MODES = ("auto", "replace", "layer")
 """Replace takes the old garment off, and layer leaves the photo under the new one as it is. Auto
-replaces, except under outerwear, where it only clears away what would stick out."""
+replaces, except under outerwear, where it only clears away what would stick out, and the tail of
+an old coat."""
 _SHADOW = 0.3
 TORSO_ROWS = 175
 """Superimpose's maps have at least this many rows from chin to crotch, as its network expects."""
