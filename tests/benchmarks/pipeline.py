@@ -41,7 +41,7 @@ from tests.comfyui.server import serving
 
 USUAL, HUGE = (768, 1024), (4240, 5656)
 SIZES = [(384, 512), USUAL, (1536, 2048), HUGE]
-NEW_PAIR = 2.5
+NEW_PAIR, ROUNDS = 2.5, 7
 
 
 def seconds(work, repeats=5):
@@ -126,40 +126,48 @@ def report(sources, folder):
     try_on = TryOn(device="cpu")
     models = try_on.models
     judge, probe = timm.create_model(MODEL, img_size=(448, 336)).eval(), torch.randn(1, 3, 448, 336)
-    with torch.inference_mode():
-        yardstick = seconds(lambda: judge.forward_features(probe), 9)
-    pair = seconds(lambda: write_picture(try_on(person, garment).image, out), 9)
-    large = seconds(lambda: write_picture(try_on(huge, garment).image, out), 3)
     figure, *outfit = (folder / f"{name}.jpg" for name in ("full_length", "pants", "top", "jacket"))
     for file in (figure, *outfit):
         Image.open(EXAMPLE / f"{file.stem}.png").convert("RGB").save(file, quality=95)
-    trousers, layers = (
-        seconds(lambda worn=worn: write_picture(reduce(try_on, worn, figure).image, out))
-        for worn in (outfit[:1], outfit)
-    )
     people, garments = copies(person, 4), copies(garment, 61)
     diagonal = [Job(*both) for both in zip(people, garments, strict=False)]
     square = [Job(*both) for both in itertools.product(people, garments[:4])]
     designs = [Job(person, garment, design) for design in garments]
-    further, design = (
-        (catalogue_seconds(models, more, folder) - catalogue_seconds(models, fewer, folder))
-        / (len(more) - len(fewer))
-        for more, fewer in ((square, diagonal), (designs, designs[:1]))
-    )
+
+    def dressing(wearer, *worn):
+        return seconds(lambda: write_picture(reduce(try_on, worn, wearer).image, out), 1)
+
+    def each_further(more, fewer):
+        longer, shorter = (catalogue_seconds(models, jobs, folder) for jobs in (more, fewer))
+        return (longer - shorter) / (len(more) - len(fewer))
+
+    cases = [
+        ("One new pair at 768 x 1024", f"{NEW_PAIR} yardsticks", lambda: dressing(person, garment)),
+        (
+            "The same, with trousers on a full-length photo",
+            f"{NEW_PAIR} yardsticks",
+            lambda: dressing(figure, outfit[0]),
+        ),
+        ("Trousers, a top and a jacket on that photo", "", lambda: dressing(figure, *outfit)),
+        ("Each further pair in a catalogue", "60%", lambda: each_further(square, diagonal)),
+        ("Each further design", "15%", lambda: each_further(designs, designs[:1])),
+        (
+            f"A 24-megapixel person ({memory:.1f} GB at most)",
+            "600%, 3 GB",
+            lambda: dressing(huge, garment),
+        ),
+    ]
+    # In turn, so that a slow spell on a shared machine falls on all of them alike.
+    measure = torch.inference_mode()(lambda: judge.forward_features(probe))
+    rounds = [[seconds(measure, 3), *(work() for *_, work in cases)] for _ in range(ROUNDS)]
+    yardstick, *times = map(statistics.median, zip(*rounds, strict=True))
     print(f"One yardstick: {1e3 * yardstick:.0f} ms on {torch.get_num_threads()} threads.\n")
     print("| Case | Time | Yardsticks | Of a new pair | Target |\n|---|---|---|---|---|")
-    for case, taken, target in (
-        ("One new pair at 768 x 1024", pair, f"{NEW_PAIR} yardsticks"),
-        ("The same, with trousers on a full-length photo", trousers, f"{NEW_PAIR} yardsticks"),
-        ("Trousers, a top and a jacket on that photo", layers, ""),
-        ("Each further pair in a catalogue", further, "60%"),
-        ("Each further design", design, "15%"),
-        (f"A 24-megapixel person ({memory:.1f} GB at most)", large, "600%, 3 GB"),
-    ):
-        ratios = f"{taken / yardstick:.2f} | {taken / pair:.0%}"
+    for (case, target, _), taken in zip(cases, times, strict=True):
+        ratios = f"{taken / yardstick:.2f} | {taken / times[0]:.0%}"
         print(f"| {case} | {1e3 * taken:.0f} ms | {ratios} | {target} |")
     with tempfile.TemporaryDirectory() as base, serving(Path(base)) as server:
-        graphs = compare(server, 7)
+        graphs = compare(server, 3 * ROUNDS)
     graph = graphs["Quick start"]
     print(f"| Through ComfyUI | {1e3 * graph:.0f} ms | | {graph / graphs['API']:.0%} | 115% |")
     gpu = gpu_figure(person, garment, square, folder)
