@@ -8,19 +8,18 @@ from torch import Tensor
 
 from ..mtvton_core.errors import TryOnError
 from ..mtvton_core.images import Picture
-from ..mtvton_core.tensors import to_pixels
 
 PLACEHOLDER = (64, 64)
 """Load Image gives a blank mask of this size for a file without transparency."""
 
 
-def _array(tensor: Tensor) -> np.ndarray:
-    """A float32 copy from 0 to 1. ComfyUI shares tensors between nodes, so never a view."""
-    return tensor.detach().to("cpu", torch.float32).nan_to_num().clamp_(0, 1).numpy()
+def _copy(tensor: Tensor) -> Tensor:
+    """As float32 from 0 to 1. ComfyUI shares tensors between nodes, so never a view."""
+    return tensor.detach().to("cpu", torch.float32).nan_to_num().clamp_(0, 1)
 
 
 def _picture(image: Tensor) -> Picture:
-    pixels = to_pixels(_array(image))
+    pixels = _copy(image).mul_(255).round_().byte().numpy()
     colours = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., [0, 0, 0]]
     translucent = pixels.shape[2] in (2, 4) and pixels[..., -1].min() < 255
     return Picture(np.ascontiguousarray(colours), pixels[..., -1].copy() if translucent else None)
@@ -39,10 +38,10 @@ def read_masks(masks: Tensor | None) -> list[np.ndarray] | None:
     """None if no mask is connected, or only Load Image's stand-in for one."""
     if masks is None or (masks.shape[-2:] == PLACEHOLDER and not masks.any()):
         return None
-    return list(_array(masks.reshape(-1, *masks.shape[-2:])))
+    return list(_copy(masks.reshape(-1, *masks.shape[-2:])).numpy())
 
 
 def to_tensor(arrays: Iterable[np.ndarray]) -> Tensor:
     """Pictures as an IMAGE, or masks as a MASK. They are uint8, or floats from 0 to 1."""
     batch = torch.from_numpy(np.stack(list(arrays)))
-    return batch / 255 if batch.dtype == torch.uint8 else batch.float().clamp_(0, 1)
+    return batch.float().div_(255) if batch.dtype == torch.uint8 else batch.float().clamp_(0, 1)

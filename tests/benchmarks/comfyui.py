@@ -36,7 +36,8 @@ def graph_seconds(server, name, person, garment):
     prompt = as_prompt(server, name)
     change(prompt, "Person", image=person.name)
     change(prompt, "Garment", image=garment.name)
-    events = server.run(prompt).events
+    # Seldom asked, since each answer takes the interpreter from the graph; a browser is told.
+    events = server.finish(server.queue(prompt), pause=0.4).events
     return (events["execution_success"]["timestamp"] - events["execution_start"]["timestamp"]) / 1e3
 
 

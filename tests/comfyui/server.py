@@ -24,11 +24,11 @@ PATIENCE = 600
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def wait_for(condition):
+def wait_for(condition, pause=0.02):
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
         assert time.monotonic() < deadline, "The server has hung."
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 
@@ -93,8 +93,8 @@ class Server:
         assert not reply["node_errors"], reply
         return reply["prompt_id"]
 
-    def finish(self, ticket):
-        return Run(self.base, wait_for(lambda: self.ask(f"/history/{ticket}"))[ticket])
+    def finish(self, ticket, pause=0.02):
+        return Run(self.base, wait_for(lambda: self.ask(f"/history/{ticket}"), pause)[ticket])
 
     def run(self, prompt):
         return self.finish(self.queue(prompt))
