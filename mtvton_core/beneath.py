@@ -117,6 +117,7 @@ def settled(
     lead = skin - np.maximum(background, bottom)
     lead -= blur(glimpses(lead > 0, body, kept, worn), 1) * 2 * (np.maximum(lead, 0) + 2)
     clad = (bottom > lead + np.maximum(background, bottom)) | grow(worn > 0, -2)
+    clad |= np.maximum.accumulate(trousers.any(1)[::-1])[::-1, None]
     skin = faired(as_legs(_distances(lead), body, kept, clad), photo, body, kept, worn)
     bottom = _distances(bottom - background)
     if trousers.any():

@@ -82,9 +82,9 @@ class Rebuilding(Clearing):
         *maps, rough, tone = models.run(models.rebuilder, photo, kept, body, worn)
         logits, front = (to_array(output[0]) for output in maps)
         skin, bottom, front, self._shade = settled(logits, front, photo, body, kept, worn)
-        if beside.any():
-            limit = blur(depth_in(~beside | (kept == HOLE)), 1)
-            skin, bottom = np.minimum(skin, limit), np.minimum(bottom, limit)
+        # Nothing lay beneath the old clothes where the background was seen, or is to be.
+        limit = blur(depth_in((visible > 0) & (~beside | (kept == HOLE))), 1.5)
+        skin, bottom = np.minimum(skin, limit + 0.5), np.minimum(bottom, limit)
         self._edges = skin, bottom, front
         labels = np.select([skin > 0, bottom > 0], [Beneath.SKIN, Beneath.BOTTOM])
         super().__init__(person, beside | (kept == HOLE), frame, worn, labels)

@@ -7,7 +7,7 @@ from .anatomy import WAIST, heights
 from .geometry import Box
 from .labels import BODY_LEGS, LEGS, WORN_BOTTOM, Body, Part, Visible
 from .lighting import fold_contrast
-from .masks import among, blur, depth_in, distance_to, grow, nearest_known, ramp
+from .masks import among, blur, depth_in, distance_to, grow, hull, main_pieces, nearest_known, ramp
 
 
 def _down_to(rows: np.ndarray) -> np.ndarray:
@@ -36,10 +36,13 @@ def trouser_edge(
     ease, seen_at = cv2.split(blur(nearest_known(np.dstack([off, level]), outline), 2))
     hem = max(level[(worn == Part.TORSO).sum(1) > 12].max(initial=0), WAIST)
     taper = ((level - hem + 0.08) / np.maximum(seen_at - hem + 0.08, 0.05)).clip(0, 1)
-    room = 1.5 + taper * (ease - 0.7).clip(0) - off
+    room = 1.5 + taper * (ease - 1).clip(-6) - off
+    taut = blur(depth_in(hull(main_pieces(seen, 0.01) | legs & (level > WAIST - 0.1))), 1.5)
+    room = np.minimum(room, taut + 0.5)
     over_them = (level > hem) & np.maximum.accumulate(seen[::-1])[::-1]
     least = np.minimum(room - 1, blur(depth_in(over_them), 1))
-    return np.maximum(np.minimum(guess, room), least).astype(np.float32)
+    hips = np.minimum(taut - 3, blur(depth_in(over_them & (level < 1)), 1))
+    return np.maximum.reduce([np.minimum(guess, room), least, hips]).astype(np.float32)
 
 
 def trouser_shade(
