@@ -86,7 +86,7 @@ class Scenery(Continuation):
         detail = cv2.absdiff(small, cv2.blur(small, (5, 5)))[..., 1] * grow(known, -2)
         busy = cv2.blur(detail.astype(np.float32), (41, 41)) > _BUSY
         if known.any():
-            self.fill_in(small, known, seen & hole, np.where(busy, 8, 20), (64, 16))
+            self.fill_in(small, known, seen & hole, np.where(busy, 5, 20), (64, 16))
 
 
 class Fabric(Continuation):
