@@ -20,7 +20,7 @@ from .labels import (
     Visible,
 )
 from .limbs import as_legs
-from .masks import among, blur, grow, main_pieces
+from .masks import among, and_above, blur, grow, main_pieces
 from .networks.rebuilder import HOLE, Beneath
 from .trousers import trouser_edge, trouser_shade
 from .waistband import below_waistband, on_the_hips, seam_shade
@@ -55,7 +55,7 @@ def end_trousers(
     logits: np.ndarray, below: np.ndarray, body: np.ndarray, trousers: np.ndarray
 ) -> None:
     """At the waistband, in place. The network, which cannot know its level, gives a wavy one."""
-    above_hem = np.arange(len(body))[:, None] <= np.nonzero(trousers)[0].max()
+    above_hem = and_above(trousers.any(1, keepdims=True))
     sure, side = (
         cv2.resize(x, size_of(logits))[..., None] for x in (on_the_hips(body) * above_hem, below)
     )
@@ -117,7 +117,7 @@ def settled(
     lead = skin - np.maximum(background, bottom)
     lead -= blur(glimpses(lead > 0, body, kept, worn), 1) * 2 * (np.maximum(lead, 0) + 2)
     clad = (bottom > lead + np.maximum(background, bottom)) | grow(worn > 0, -2)
-    clad |= np.maximum.accumulate(trousers.any(1)[::-1])[::-1, None]
+    clad |= and_above(trousers.any(1, keepdims=True))
     skin = faired(as_legs(_distances(lead), body, kept, clad), photo, body, kept, worn)
     bottom = _distances(bottom - background)
     if trousers.any():

@@ -129,7 +129,7 @@ def _neck_opening(parts: np.ndarray) -> np.ndarray:
     """The product's inside, and the gaps between its straps."""
     torso = parts == Part.TORSO
     if not torso.any():
-        return torso
+        return np.zeros_like(torso)
     gaps = hull(torso) & (parts == Part.BACKGROUND)
     gaps[int(np.nonzero(torso)[0].mean()) :] = False
     columns = np.nonzero(torso)[1]

@@ -17,7 +17,7 @@ from .labels import (
     Part,
     Visible,
 )
-from .masks import among, blur, distance_to, grow, hull, main_pieces, nearest_known, ramp
+from .masks import among, and_above, blur, distance_to, grow, hull, main_pieces, nearest_known, ramp
 
 _OVERLAP, _LET_DOWN, _TUCK_UP = 0.01, 0.1, 0.3
 """Heights are fractions of the frame, which is about 90 cm tall."""
@@ -215,7 +215,7 @@ def tucked_in(parts: np.ndarray, body: np.ndarray, bottom: np.ndarray, waist: fl
     band = grow(hull(bottom & (rows < 16) | hips), -2)
     if not band.any():
         return parts
-    over_band = np.maximum.accumulate(band[::-1], 0)[::-1]
+    over_band = and_above(band)
     funnel = distance_to(over_band) <= np.maximum(-0.55 * (rows - 3), 0)
     funnel |= (body == Body.TORSO) & (rows < 0)
     tucked = np.where(lower & over_band & (parts == Part.BACKGROUND), np.uint8(Part.TORSO), parts)

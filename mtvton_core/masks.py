@@ -22,6 +22,11 @@ def grow(mask: np.ndarray, radius: int) -> np.ndarray:
     return operation(mask.astype(np.uint8), disc).view(bool)
 
 
+def and_above(mask: np.ndarray) -> np.ndarray:
+    """The mask, and all that is above it in each column."""
+    return np.maximum.accumulate(mask[::-1])[::-1]
+
+
 def distance_to(mask: np.ndarray) -> np.ndarray:
     """Each pixel's distance from the mask, in pixels."""
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 5)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .labels import DRAWN_PARTS, PARTS_OF, SLEEVE_PARTS, Part
-from .masks import among, blur, grow, hull, main_pieces
+from .masks import among, and_above, blur, grow, hull, main_pieces
 
 _COLLAR = 0.06
 """How tall a collar's back may be, as a share of the garment's height."""
@@ -50,7 +50,7 @@ def without_back_collar(chances: np.ndarray, category: str) -> np.ndarray:
     inside = grow(grow(chances[..., Part.INSIDE] > 0.5, -1), 1)
     depth = np.cumsum(cloth, 0)
     rim = inside & (depth < _COLLAR * cloth.any(1).sum())
-    above = np.maximum.accumulate(rim[::-1], 0)[::-1]
+    above = and_above(rim)
     low = np.arange(len(cloth))[:, None] >= int(np.nonzero(cloth)[0].mean())
     above &= ~low
     labels = chances.argmax(2).astype(np.uint8)

@@ -4,15 +4,12 @@ import numpy as np
 
 from .anatomy import heights
 from .framing import levels
-from .geometry import Box, Size, cut, size_of
+from .geometry import cut, size_of
 from .labels import (
     BARE_ARMS,
     BODY_ARMS,
-    BODY_FEET,
-    BODY_HANDS,
     BODY_LEGS,
     BOTTOMS,
-    LEG_PARTS,
     SLEEVE_PARTS,
     WORN_BOTTOM,
     WORN_SLEEVES,
@@ -22,14 +19,9 @@ from .labels import (
     Part,
     Visible,
 )
-from .masks import among, distance_to, grow, main_pieces, nearest_known
-from .networks.rebuilder import HOLE
+from .masks import among, grow, main_pieces, nearest_known
 from .records import Layout, Person
 
-_TIGHT_MARGIN, _MARGIN = 1.8, 4.2
-"""In the frame's pixels: the old garment's fringe, and that with its shadow and its JPEG halo."""
-_CUFF_SHADE, _CUFF_HALO = 7, 2.5
-"""Likewise: the shadow that a cuff casts on the arm, and how much of a hand goes with it."""
 _LIKELY = 0.15
 FLARE = 0.5
 """How fast a skirt widens from under a coat's hem."""
@@ -46,13 +38,15 @@ def _below(layout: Layout, level: float) -> np.ndarray:
     return (rows > layout.frame.y + level * layout.frame.height)[:, None]
 
 
+def _new_parts(layout: Layout) -> np.ndarray:
+    person = layout.person
+    return cut(layout.parts, person.span, size_of(person.body), layout.frame, nearest=True, fill=0)
+
+
 def _beyond_the_flare(layout: Layout, flare: float) -> np.ndarray:
     """Beside a skirt that widens from under the new hem by that much a row, and not all at once."""
-    person = layout.person
-    trunk = cut(layout.parts, person.span, size_of(person.body), layout.frame, nearest=True, fill=0)
-    rows, columns = np.nonzero(
-        (trunk == Part.TORSO) & ~_below(layout, levels(layout.parts)[1] - 0.01)
-    )
+    trunk = _new_parts(layout) == Part.TORSO
+    rows, columns = np.nonzero(trunk & ~_below(layout, levels(layout.parts)[1] - 0.01))
     if not len(rows):
         return np.zeros(trunk.shape, bool)
     edge = columns[rows > rows.max() - 0.1 * np.ptp(rows) - 1]
@@ -134,7 +128,7 @@ def old_clothes(layout: Layout) -> np.ndarray:
 def bulges(layout: Layout) -> np.ndarray:
     """The clothes that would stick out beside a new outer layer, where it covers the body."""
     person = layout.person
-    cover = cut(layout.parts, person.span, size_of(person.body), layout.frame, nearest=True, fill=0)
+    cover = _new_parts(layout)
     covered = nearest_known(grow(cover > 0, 2), grow(person.body > 0, -1))
     clothes = person.chance((*WORN_TOP, *WORN_BOTTOM)) > _LIKELY
     skirt = _below(layout, levels(layout.parts)[1] - 0.01) & (person.chance(WORN_SLEEVES) < 0.5)
@@ -157,36 +151,3 @@ def old_coat(layout: Layout) -> np.ndarray:
     cuffs = (person.chance(WORN_SLEEVES) > 0.5) & grow(among(person.body, BODY_ARMS), 4)
     tail = _old_top(layout) & low & ~cuffs
     return tail & ((tail & coat).sum() > 0.8 * (coat & low).sum())
-
-
-def cleared(person: Person, gone: np.ndarray, frame: Box, size: Size) -> np.ndarray:
-    """Those bulges over the frame, with their fringe on the background."""
-    old = person.framed(gone.astype(np.float32), frame, size) > 0.3
-    backdrop = person.framed(person.visible, frame, size) == Visible.BACKGROUND
-    return old | backdrop & (distance_to(old) < _MARGIN)
-
-
-def kept_labels(layout: Layout, gone: np.ndarray, frame: Box, worn: np.ndarray) -> np.ndarray:
-    """The visible map over the frame, with `HOLE` wherever the photo cannot stay."""
-    person, size = layout.person, size_of(worn)
-    visible, body = (person.framed(labels, frame, size) for labels in (person.visible, person.body))
-    old = person.framed(gone.astype(np.float32), frame, size) > 0.3
-    spared = among(visible, (Visible.HAIR, Visible.FACE, Visible.HELD, Visible.SHOES))
-    if layout.garment.category in BOTTOMS:
-        spared |= among(visible, (*WORN_TOP, *BARE_ARMS))
-    else:
-        skirts = [Visible.DRESS] if layout.garment.category == "outer" else WORN_TOP
-        visible[among(visible, skirts) & ~old] = Visible.SKIRT
-    ends = among(body, (*BODY_HANDS, *BODY_FEET))
-    hole = distance_to(old) < np.where(among(visible, WORN_BOTTOM) | ends, _TIGHT_MARGIN, _MARGIN)
-    from_cuffs = distance_to(old & among(visible, WORN_SLEEVES))
-    halo = (from_cuffs < _CUFF_HALO) & among(visible, BARE_ARMS)
-    hole |= halo | (from_cuffs < _CUFF_SHADE) & among(visible, BARE_ARMS) & ~grow(ends, 3)
-    for skin, parts in ((BARE_ARMS, SLEEVE_PARTS), ([Visible.LEG_SKIN], LEG_PARTS)):
-        # Slivers of a bare limb that the new cloth fails to cover.
-        limbs, cloth = among(visible, skin), among(worn, parts)
-        beside = grow(limbs, 1) & ~cloth & ~ends
-        hole |= grow(beside & ~grow(grow(beside, -4), 6), 2) & grow(cloth, 6) & ~ends
-        spared |= limbs & ends & ~halo
-    visible[hole & ~spared | old] = HOLE
-    return visible

@@ -7,16 +7,23 @@ from .anatomy import WAIST, heights
 from .geometry import Box
 from .labels import BODY_LEGS, LEGS, WORN_BOTTOM, Body, Part, Visible
 from .lighting import fold_contrast
-from .masks import among, blur, depth_in, distance_to, grow, hull, main_pieces, nearest_known, ramp
-
-
-def _down_to(rows: np.ndarray) -> np.ndarray:
-    """H x 1: the rows above the last of those."""
-    return np.maximum.accumulate(rows[::-1])[::-1, None]
+from .masks import (
+    among,
+    and_above,
+    blur,
+    depth_in,
+    distance_to,
+    grow,
+    hull,
+    main_pieces,
+    nearest_known,
+    ramp,
+)
 
 
 def _skirted(kept: np.ndarray) -> np.ndarray:
-    return _down_to((kept == Visible.SKIRT).sum(1) > 12)
+    """H x 1: the rows down to a skirt's hem."""
+    return and_above((kept == Visible.SKIRT).sum(1, keepdims=True) > 12)
 
 
 def trouser_edge(
@@ -39,7 +46,7 @@ def trouser_edge(
     room = 1.5 + taper * (ease - 1).clip(-6) - off
     taut = blur(depth_in(hull(main_pieces(seen, 0.01) | legs & (level > WAIST - 0.1))), 1.5)
     room = np.minimum(room, taut + 0.5)
-    over_them = (level > hem) & np.maximum.accumulate(seen[::-1])[::-1]
+    over_them = (level > hem) & and_above(seen)
     least = np.minimum(room - 1, blur(depth_in(over_them), 1))
     hips = np.minimum(taut - 3, blur(depth_in(over_them & (level < 1)), 1))
     return np.maximum.reduce([np.minimum(guess, room), least, hips]).astype(np.float32)

@@ -12,6 +12,7 @@ from ..anatomy import BUST, heights, whole_torso
 from ..errors import TryOnError
 from ..framing import SIZE
 from ..geometry import Box, Size, cut, size_of
+from ..holes import cleared, kept_labels
 from ..labels import BARE_ARMS, BODY_HANDS, BOTTOMS, SLEEVE_PARTS, WORN_SLEEVES, Body, Visible
 from ..layering import REMNANT, UNCHANGED, dressed_person, uncovered, underlayer_of
 from ..lighting import contact_depth
@@ -21,7 +22,7 @@ from ..networks.rebuilder import Beneath
 from ..occlusion import free_arms, in_front, over_a_bottom
 from ..rebuilding import Clearing, Rebuilding
 from ..records import Cloth, Layout, Result
-from ..removal import bulges, cleared, kept_labels, old_clothes, old_coat
+from ..removal import bulges, old_clothes, old_coat
 from ..tensors import to_pixels
 
 MODES = ("auto", "replace", "layer")
