@@ -55,7 +55,7 @@ def end_trousers(
     logits: np.ndarray, below: np.ndarray, body: np.ndarray, trousers: np.ndarray
 ) -> None:
     """At the waistband, in place. The network, which cannot know its level, gives a wavy one."""
-    above_hem = and_above(trousers.any(1, keepdims=True))
+    above_hem = and_above(trousers.sum(1, keepdims=True) > 0)
     sure, side = (
         cv2.resize(x, size_of(logits))[..., None] for x in (on_the_hips(body) * above_hem, below)
     )
@@ -117,7 +117,7 @@ def settled(
     lead = skin - np.maximum(background, bottom)
     lead -= blur(glimpses(lead > 0, body, kept, worn), 1) * 2 * (np.maximum(lead, 0) + 2)
     clad = (bottom > lead + np.maximum(background, bottom)) | grow(worn > 0, -2)
-    clad |= and_above(trousers.any(1, keepdims=True))
+    clad |= and_above(trousers.sum(1, keepdims=True) > 0)
     skin = faired(as_legs(_distances(lead), body, kept, clad), photo, body, kept, worn)
     bottom = _distances(bottom - background)
     if trousers.any():
