@@ -34,7 +34,8 @@ def zero_conv(inputs: int, outputs: int, kernel: int = 3) -> nn.Conv2d:
 
 
 def resize(x: Tensor, size: Sequence[int]) -> Tensor:
-    return F.interpolate(x, tuple(size), mode="bilinear", align_corners=False)
+    """In the input's type, which CUDA's autocast would widen."""
+    return F.interpolate(x, tuple(size), mode="bilinear", align_corners=False).to(x.dtype)
 
 
 def smooth_shuffle(x: Tensor) -> Tensor:
