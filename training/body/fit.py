@@ -13,7 +13,7 @@ from torch import Tensor
 from mtvton_core.labels import ARMS, BODY_FEET, BODY_LEGS, BODY_THIGHS, Body, Visible
 from mtvton_core.masks import among, distance_to, grow
 
-from .rig import JOINTS, Rig
+from .rig import GIRTH, JOINTS, Rig
 
 _KEYPOINTS = (
     "nose neck right_shoulder right_elbow right_wrist left_shoulder left_elbow left_wrist hips "
@@ -32,7 +32,7 @@ _PULLS = (
     ((Visible.PANTS, Visible.LEG_SKIN), _LOWER, 1.0),
     ((Visible.SKIRT,), _LOWER, 0.2),
     ((Visible.SHOES,), (*BODY_LEGS, *BODY_FEET), 0.7),
-    ((Visible.INNER,), _UPPER, 0.4),
+    ((Visible.INNER,), _UPPER, 0.55),
     ((Visible.OUTER, Visible.DRESS), _UPPER, 0.12),
 )
 _SAMPLES = 40
@@ -160,10 +160,13 @@ def fit_bodies(rig: Rig, people: Sequence[Evidence], steps: int = 170) -> Fits:
     stiffness = torch.tensor([_STIFFNESS[joint.partition(".")[0]] for joint in JOINTS])[:, None]
     relaxed = torch.tensor([_ARMS_DOWN.get(joint, (0.0, 0, 0)) for joint in JOINTS])
 
-    shape = torch.zeros(len(people), len(rig.points) - 1, requires_grad=True)
+    own = torch.zeros(len(people), len(rig.points), requires_grad=True)
+    # Clothes hide the waist, so what shows of a large body must tell of the rest.
+    girth = torch.tensor(GIRTH) if silhouettes else torch.zeros(len(rig.points) - 1)
+    shapes = torch.cat([torch.eye(len(girth)), 2 * girth[None]])
     turns = torch.zeros(len(people), len(JOINTS), 3, requires_grad=True)
     camera = torch.zeros(len(people), 3, requires_grad=True)
-    flat = light.pose(shape, turns + relaxed)[0].detach()[..., ::2] * torch.tensor([1, -1])
+    flat = light.pose(own @ shapes, turns + relaxed)[0].detach()[..., ::2] * torch.tensor([1, -1])
     share = (trust / trust.sum(1, keepdim=True).clamp(min=1e-6))[..., None]
     middles = [(x * share).sum(1, keepdim=True) for x in (flat, targets[..., :2])]
     spreads = [
@@ -177,18 +180,18 @@ def fit_bodies(rig: Rig, people: Sequence[Evidence], steps: int = 170) -> Fits:
         return middles[1] + plane * scale * (0.3 * camera[:, None, 2:]).exp()
 
     optimiser = torch.optim.Adam(
-        [{"params": [turns, camera]}, {"params": [shape]}], betas=(0.8, 0.95)
+        [{"params": [turns, camera]}, {"params": [own]}], betas=(0.8, 0.95)
     )
     for step in range(steps):
         rate = 0.06 * (1 - step / steps) + 0.002
         optimiser.param_groups[0]["lr"], optimiser.param_groups[1]["lr"] = rate, 2 * rate
-        keypoints, vertices = map(project, light.pose(shape, turns + relaxed))
+        keypoints, vertices = map(project, light.pose(own @ shapes, turns + relaxed))
         loss = 2 * (trust * _robust(_length((keypoints - targets[..., :2]) / scale), 0.025)).sum()
-        loss = loss + 1.5 * (stiffness * turns.square()).sum() + 0.25 * shape.square().sum()
+        loss = loss + 1.5 * (stiffness * turns.square()).sum() + 0.25 * own.square().sum()
         if silhouettes and step >= steps // 4:  # the keypoints alone find the pose first
             loss = loss + silhouettes.cost(vertices, scale)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
     camera.requires_grad_(False)
-    return Fits(shape.detach(), (turns + relaxed).detach(), project)
+    return Fits(own.detach() @ shapes, (turns + relaxed).detach(), project)

@@ -45,6 +45,9 @@ _MEASURES = (
     "neck-height",
     "neck-circ",
 )
+_STOUT = {"upperarm-circ": 1, "bust-circ": 1.2, "waist-circ": 2.6, "hips-circ": 1, "thigh-circ": 1}
+GIRTH = (0.0, 0.0, 0.9, 0.0, *(_STOUT.get(name, 0.0) for name in _MEASURES))
+"""Amounts of the default shapes that go together in a larger body."""
 
 
 def _part_of(joint: str) -> Body:
