@@ -14,8 +14,9 @@ _DARK = 70
 _BAND, _GAP, _YOKE = 0.06, 0.11, 0.36
 """As shares of the garment's height: how far in from its edge straps lie, the size of a gap
 between them, and how far down there may be any."""
-_SLIVER = 0.025
-"""Likewise: the least length of a thin gap, which a letter on a strap does not reach."""
+_SLIVER, _KEYHOLE = 0.025, 0.18
+"""Likewise: the least length of a thin gap, which a letter on a strap does not reach; and how far
+down a keyhole may begin."""
 _SURE, _SHEER = 0.17, (0.03, 0.07)
 """Chances from the segmenter, which are low because its labels are patchy: what two patches must
 reach, and where a panel then ends."""
@@ -69,6 +70,20 @@ def palest_cloth(cloth: np.ndarray, parts: np.ndarray) -> np.ndarray:
     return mix(white, cv2.blur(nearest_known(palest, deep), (3, 3)), limited * grow(deep, 14))
 
 
+def _keyholes(pieces: np.ndarray, stats: np.ndarray, cloth: np.ndarray) -> np.ndarray:
+    """Which pale pieces are narrow, below the neckline's middle and, unlike a letter, alone."""
+    garment = Box.whole(pieces).around(cloth)
+    x, y, width, height, area = stats.T
+    found = np.abs(x + width / 2 - garment.x - garment.width / 2) < 0.03 * garment.height
+    found &= (y < garment.y + _KEYHOLE * garment.height) & (height > 2 * width)
+    found &= (height > _SLIVER * garment.height) & (height < _YOKE * garment.height)
+    for piece in np.flatnonzero(found):
+        around = Box(*stats[piece, :4].tolist()).shaped((1, 1)).padded(0.02 * garment.height)
+        others = np.count_nonzero(pieces[around.within(size_of(pieces)).slices]) - area[piece]
+        found[piece] = others < 0.7 * area[piece]
+    return found
+
+
 def _between_straps(photo: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
     """Small pieces of flat backdrop near the top's edge. White trim is told by its shading."""
     contrast = _contrast(cv2.resize(photo, size_of(cloth), interpolation=cv2.INTER_NEAREST), cloth)
@@ -93,6 +108,8 @@ def _between_straps(photo: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
         own = pieces[Box(*stats[piece, :4].tolist()).slices] == piece
         slivers[piece] = own.sum() > 0.75 * hull(own).sum()
     gaps = band[y, x] & (flat | slivers) & (area < (_GAP * height * zoom) ** 2)
+    no_zip = np.bincount(pieces[off <= 6], minlength=count) > 0.12 * area
+    gaps |= _keyholes(pieces, stats, cloth) & no_zip
     gaps[0] = False
     if not gaps.any():
         return 0

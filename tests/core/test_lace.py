@@ -90,3 +90,21 @@ def test_the_pale_rim_of_the_gap_under_a_sleeve_is_darkened_and_a_white_print_is
     cloth[90:230, 118:127] = cloth[100:120, 60:110] = 200
     limited = np.minimum(cloth, palest_cloth(cloth, parts))
     assert limited[130:225, 118:127].max() == 30 and limited[100:120, 60:110].min() == 200
+
+
+@pytest.mark.parametrize(
+    ("columns", "shade", "clear"),
+    [
+        ((372,), 246, True),
+        ((372,), 215, False),
+        ((342, 372, 402), 246, False),
+        ((260,), 246, False),
+    ],
+    ids=["keyhole", "zip", "letters", "aside"],
+)
+def test_a_keyhole_shows_the_skin(columns, shade, clear):
+    photo = dark_top(0, (0, 0), ())[0]
+    for left in columns:
+        photo[200:280, left : left + 16] = shade
+    gaps = gaps_in(photo, 0 * YOKE)
+    assert gaps[240, 380] > 0.9 if clear else gaps is None
