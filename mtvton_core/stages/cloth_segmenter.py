@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from ..back_hem import without_back_hem
 from ..errors import TryOnError
 from ..framing import SIZE, framed_cloth, product_frame
 from ..geometry import Box, cut, size_of
@@ -169,6 +170,8 @@ def segment_cloth(models: Models, picture: Picture, category: str | None = None)
         parts = chances.argmax(2).astype(np.uint8)
         chances[slits(view, parts)] = np.eye(len(Part))[Part.BACKGROUND]
     chances = without_back_collar(without_nibbles(chances, view, category), category)
+    if category in ("inner", "dress") and not snapshot:
+        chances = without_back_hem(chances, view)
     garment = _garment(photo, outline, category, span, chances)
     if snapshot or category in BOTTOMS:
         return replace(garment, laid_flat=snapshot)
