@@ -40,7 +40,7 @@ def _below_the_front(view: np.ndarray, torso: np.ndarray) -> np.ndarray | None:
     lens = depths[:, [0, -1]].mean(1) < 0.62 * depths[:, len(xs) // 2]
     steps = step[(edges.round().astype(int) - 1).clip(0, len(step) - 1), np.arange(len(xs))]
     steps = np.sort(steps, 1) * lens[:, None]
-    best = np.argmax(steps[:, 3:12].mean(1))
+    best = np.argmax(steps[:, :14].mean(1))
     if steps[best, 4] < _SHADE + np.quantile(step[rows[height // 2] : rows[-height // 5]], 0.97):
         return None
     aside = (np.arange(torso.shape[1]) - middle) / half

@@ -12,7 +12,7 @@ BOW = 1 - ((COLUMNS - 144) / 80) ** 2
 
 def inside_of(back, shades):
     """For a top whose hem hangs that much lower in the middle."""
-    torso = (BOW > 0) & (ROWS > 40) & (ROWS < 310 + back * BOW)
+    torso = (BOW > 0) & (ROWS > 40) & (310 + back * BOW > ROWS)
     view = np.dstack([np.where(torso, shades, 246).astype(np.uint8)] * 3)
     chances = np.eye(len(Part), dtype=np.float32)[torso * Part.TORSO]
     return without_back_hem(chances, view)[..., Part.INSIDE] > 0.5, torso
@@ -20,10 +20,10 @@ def inside_of(back, shades):
 
 @given(st.integers(-8, 20), st.integers(20, 28), st.integers(60, 240))
 def test_the_shaded_lens_below_the_front_hem_is_inside(rise, back, shade):
-    below = ROWS > 310 - rise * BOW
+    below = 310 - rise * BOW < ROWS
     inside, torso = inside_of(back, shade * (1 - 0.3 * below))
     assert inside[below & torso].mean() > 0.85
-    assert not inside[ROWS < 305 - rise * BOW].any()
+    assert not inside[305 - rise * BOW > ROWS].any()
 
 
 @pytest.mark.parametrize(
