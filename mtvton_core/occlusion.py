@@ -108,8 +108,13 @@ def _beside_the_top(layout: Layout) -> np.ndarray:
     return beside
 
 
-def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.ndarray) -> Matting:
-    """Over `box`. `worn` is the part map over `frame`, and `arms` is where real arms count."""
+def in_front(
+    layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.ndarray, stays_on: bool
+) -> Matting:
+    """Over `box`. `worn` is the part map over `frame`, and `arms` is where real arms count.
+
+    If the old top `stays_on`, its sleeves cross a new garment that has none over them.
+    """
     person = layout.person
     scale = _DETAIL * len(worn) / frame.height
     size = (max(round(box.width * scale), 2), max(round(box.height * scale), 2))
@@ -122,6 +127,8 @@ def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.nd
 
     hair = chance(Visible.HAIR)
     front = hair + chance(Visible.FACE, Visible.HELD) + chance(*BARE_ARMS) * where(arms)
+    if stays_on and layout.garment.category not in BOTTOMS:
+        front += chance(*WORN_SLEEVES) * where(arms & ~grow(among(worn, SLEEVE_PARTS), 14))
     feet = among(person.framed(person.body, frame, size_of(worn)), BODY_FEET)
     if feet.any():  # a boot's shaft goes under the hem
         front += chance(Visible.SHOES, Visible.LEG_SKIN) * where(grow(feet, 3))
@@ -131,10 +138,9 @@ def in_front(layout: Layout, frame: Box, box: Box, worn: np.ndarray, arms: np.nd
         front += chance(Visible.BACKGROUND) * beside
     elif layout.tucked:
         bottom = chance(*WORN_BOTTOM)
-        sleeves = among(worn, SLEEVE_PARTS)
-        front += (
-            bottom
-            * grow(main_pieces(bottom > 0.5, 0.2), 3)
-            * where(grow(worn > 0, 4) & ~grow(sleeves, 1))
+        bottom, sleeves = (
+            bottom * grow(main_pieces(bottom > 0.5, 0.2), 3),
+            among(worn, SLEEVE_PARTS),
         )
+        front += bottom * where(grow(worn > 0, 4) & ~grow(sleeves, 1))
     return Matting(person.photo, box, np.minimum(front, 1), 1.3, loose=hair)

@@ -143,7 +143,8 @@ def superimpose(
     shade, crossing = _contact_shadow(worn, visible, beneath), blur(free, 0.8)
     seams = _skin_seams(visible, beneath)
     veil = _under_the_top(layout, visible) if category in BOTTOMS else None
-    matting = in_front(layout, frame, box, worn, free & _real_arms(visible, body, beneath, worn))
+    real_arms = free & _real_arms(visible, body, beneath, worn)
+    matting = in_front(layout, frame, box, worn, real_arms, stays_on=not gone.any())
     if protect is not None:
         protect = cut(protect, box, box.size, Box.whole(person.photo))
 

@@ -49,9 +49,23 @@ def test_a_skirt_shows_below_a_coat_and_not_beside_it():
     visible = in_a_coat()
     layout = wearing("skirt", visible)
     worn = np.full_like(visible, Part.SKIRT)
-    front = in_front(layout, WHOLE, WHOLE, worn, worn == 0).over(WHOLE)[0]
+    front = in_front(layout, WHOLE, WHOLE, worn, worn == 0, False).over(WHOLE)[0]
     assert front[410:445, 266:275].min() > 0.95
     assert front[480:500, 258:268].max() < 0.05
+
+
+def test_a_sleeve_that_stays_on_crosses_a_waistcoat_but_not_a_new_sleeve():
+    visible = figure(3).visible
+    visible[260:290, 150:250] = Visible.LEFT_SLEEVE
+    layout, worn = wearing("outer", visible), np.full_like(visible, Part.TORSO)
+
+    def front(stays_on):
+        matting = in_front(layout, WHOLE, WHOLE, worn, worn > 0, stays_on)
+        return matting.over(WHOLE)[0][268:282, 160:240].mean()
+
+    assert front(True) > 0.95 and front(False) < 0.05
+    worn[270:280, 150:250] = Part.LEFT_SLEEVE
+    assert front(True) < 0.05
 
 
 @given(st.integers(0, 8), st.sampled_from([-4, 4]))
