@@ -9,6 +9,7 @@ from PIL import Image
 
 from .framing import SIZE, carried
 from .geometry import Box, Size, cut, size_of
+from .hems import beside_the_waistband
 from .labels import BOTTOMS, SLEEVE_PARTS, TRUNK_PARTS, Body, Part
 from .lace import lining, palest_cloth, see_through, thread_colour
 from .masks import (
@@ -161,7 +162,12 @@ def _limits(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
         seams = cover & (np.cumsum(cover.any(1))[:, None] < 4)
     freedom = ramp(distance_to(seams), 5, 16)
     may = np.maximum(depth + _REACH * freedom, on_body - 10 * (1 - freedom))
-    return may, depth - _CORE * freedom
+    must = depth - _CORE * freedom
+    if layout.tucked and layout.garment.category not in BOTTOMS:
+        visible = layout.person.framed(layout.person.visible, layout.frame, SIZE)
+        room = 16 * (0.5 - blur(beside_the_waistband(layout.parts, visible), 1.5))
+        may, must = -2 * np.logaddexp(-may / 2, -room / 2), np.minimum(must, room)  # round corners
+    return may, must
 
 
 def drape(warp: Warp) -> Drape:

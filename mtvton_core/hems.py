@@ -8,6 +8,7 @@ from .framing import BOTTOMS_TOP, SIZE, levels
 from .geometry import Box
 from .labels import (
     ARMS,
+    BARE_ARMS,
     BODY_FEET,
     BODY_THIGHS,
     LEG_PARTS,
@@ -204,6 +205,15 @@ def over_the_shoulders(parts: np.ndarray, body: np.ndarray) -> np.ndarray:
     shoulders &= (level > 0.08) & (level < 0.3) & ~np.maximum.accumulate(parts > 0, 0)
     cover = (blur(shoulders | (parts > 0), 1.5) > 0.5) & grow(shoulders, 2) | (parts > 0)
     return nearest_known(parts, parts > 0) * cover
+
+
+def beside_the_waistband(parts: np.ndarray, visible: np.ndarray) -> np.ndarray:
+    """Where a top that is tucked in cannot hang. It may blouse a little over the corners."""
+    bottom = main_pieces(among(visible, WORN_BOTTOM), 0.2)
+    below_the_edge = (bottom & np.roll(bottom, 1, 0)).view(np.uint8)
+    beside = cv2.dilate(below_the_edge, np.ones((1, 17), np.uint8)).view(bool)
+    beside &= grow(among(visible, (Visible.BACKGROUND, *BARE_ARMS)), 2)
+    return beside & ~grow(among(parts, SLEEVE_PARTS), 4)
 
 
 def tucked_in(parts: np.ndarray, body: np.ndarray, bottom: np.ndarray, waist: float) -> np.ndarray:

@@ -7,6 +7,7 @@ import pytest
 from mtvton_core.framing import SIZE, filled_out, framed_cloth
 from mtvton_core.geometry import Box, cut
 from mtvton_core.hems import (
+    beside_the_waistband,
     choose_hem,
     is_bodysuit,
     legs_apart,
@@ -14,7 +15,7 @@ from mtvton_core.hems import (
     skirt_hem,
     sleeves_let_down,
 )
-from mtvton_core.labels import BODY_LEGS, Body, Part
+from mtvton_core.labels import BODY_LEGS, Body, Part, Visible
 from mtvton_core.masks import grow
 from mtvton_core.part_maps import solid_torso
 from mtvton_core.stages.seg_warper import without_pinholes
@@ -53,6 +54,15 @@ def test_sleeves_are_let_down_as_far_as_the_products_reach(sleeve, upper, fore):
     for part, (least, most) in ((Body.LEFT_UPPER_ARM, upper), (Body.LEFT_FOREARM, fore)):
         assert least <= worn[body == part].mean() <= most
     assert worn[body == Body.LEFT_HAND].mean() < 0.1
+
+
+def test_a_tucked_top_keeps_off_the_sides_of_the_waistband_and_leaves_sleeves_alone():
+    visible, parts = np.zeros((2, *SIZE[::-1]), np.uint8)
+    visible[:150, 66:126], visible[150:, 70:122] = Visible.INNER, Visible.PANTS
+    parts[:160, 64:128], parts[:200, 124:140] = Part.TORSO, Part.LEFT_SLEEVE
+    beside = beside_the_waistband(parts, visible)
+    assert beside[152:160, 64:70].all()
+    assert not beside[:150].any() and not beside[:160, 73:].any()
 
 
 def holes_left(parts, colour):
