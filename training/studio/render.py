@@ -70,12 +70,24 @@ def _poses(corpus: Corpus) -> np.ndarray:
     return poses[left > right]  # facing the camera
 
 
+def _chosen(poses: np.ndarray, count: int) -> np.ndarray:
+    """Few shop models lift an elbow, so those who do are likelier to be taken."""
+    shoulders, elbows = (
+        poses[:, [OPENPOSE.index(f"{side}_{joint}") for side in ("left", "right")]].astype(float)
+        for joint in ("shoulder", "elbow")
+    )
+    across, down, _ = (elbows - shoulders).T
+    chances = 1 + 19 * ((elbows[..., 2].T > 0.1) & (down < 0.6 * np.abs(across))).any(0)
+    count = min(count, len(poses), _POSES)
+    return seeded("poses").choice(poses, count, replace=False, p=chances / chances.sum())
+
+
 class Studio:
     def __init__(self, corpus: Corpus, count: int = _POSES) -> None:
         self.corpus, poses = corpus, _poses(corpus)
         if not len(poses):
             raise TryOnError("The data has no keypoints to pose figures by; see docs/studio.md.")
-        self.bodies = Bodies(seeded("poses").permutation(poses)[: min(count, _POSES)])
+        self.bodies = Bodies(_chosen(poses, count))
         self.backdrops, self.products = backdrops.Backdrops(corpus), corpus.names("product")
 
     def _real_cloth(self, rng: np.random.Generator) -> np.ndarray | None:
