@@ -6,6 +6,7 @@ from functools import partial
 import cv2
 import numpy as np
 
+from ..anatomy import whole_torso
 from ..errors import TryOnError
 from ..framing import SIZE, body_beyond, filled_out, keep_to_product, levels, worn_frame
 from ..geometry import Box, cut
@@ -34,7 +35,7 @@ from ..labels import (
     Body,
     Part,
 )
-from ..masks import among, blur, distance_to, grow, main_pieces, nearest_known
+from ..masks import among, and_above, blur, distance_to, grow, hull, main_pieces, nearest_known
 from ..models import Models
 from ..records import Garment, Layout, Person
 from ..tensors import to_array
@@ -74,6 +75,16 @@ def without_pinholes(parts: np.ndarray) -> np.ndarray:
     return np.where(filled[pieces], nearest_known(parts, parts > 0), parts)
 
 
+def in_one_piece(cover: np.ndarray, trunk: np.ndarray, body: np.ndarray) -> np.ndarray:
+    """Told a hem far below its own guess, the network may draw both, with a gap between."""
+    low = (np.cumsum(trunk.sum(1)) > 0.6 * trunk.sum())[:, None]
+    between = and_above(trunk) & np.maximum.accumulate(trunk & low) & ~cover
+    gap = between & grow(among(body, (Body.TORSO, *BODY_THIGHS)), -3)
+    if gap.sum() < 0.01 * trunk.sum():
+        return cover
+    return cover | hull(trunk & grow(gap.any(1, keepdims=True), 12))
+
+
 def predict_parts(
     models: Models,
     product: np.ndarray,
@@ -93,7 +104,10 @@ def predict_parts(
     cover = main_pieces(blur(chances[..., Part.BACKGROUND], 0.8) < doubt, 0.02)
     slits = grow(grow(cover, 2), -2)  # at the armpits
     cover |= slits & (chances[..., Part.BACKGROUND] < 0.9) & (category != "pants")
-    parts = keep_to_product(own[1:][chances[..., 1:].argmax(2)] * cover, product)
+    likeliest = own[1:][chances[..., 1:].argmax(2)]
+    if category not in ("pants", "outer"):
+        cover = in_one_piece(cover, cover & (likeliest == own[1]), body)
+    parts = keep_to_product(likeliest * cover, product)
     for part in own[2:]:
         least = 0 if category == "pants" else 0.15  # of crossed legs, the further shows in two
         kept = main_pieces(parts == part, least) & ((parts == part).sum() >= 25)
@@ -122,12 +136,15 @@ def _ends(
     product: np.ndarray,
     category: str,
     body: np.ndarray,
+    torso: Box,
     bottom: np.ndarray,
     fit: Fit,
 ) -> tuple[Levels, bool]:
-    """Where the garment is to begin and end, and whether a top goes into a waistband there."""
-    (top, hem), waist = levels(usual), waistline(bottom, body)
-    torso, tucked = Box(0, 0, 1, 1).around(body == Body.TORSO), False
+    """Where the garment is to begin and end, and whether a top goes into a waistband there.
+
+    `torso` is in shares of the frame.
+    """
+    (top, hem), waist, tucked = levels(usual), waistline(bottom, body), False
     if category in BOTTOMS:
         top, tucked = choose_waist(top, waist, fit.hem)
     else:
@@ -171,7 +188,12 @@ def warp_segments(
     predict = partial(
         predict_parts, models, product, garment.laid_flat, category, body, person.turn
     )
-    told, tucked = _ends(predict(), product, category, body, bottom, fit)
+    torso = Box(0, 0, 1, 1).around(body == Body.TORSO)
+    # Where the photo ends above the crotch, `body` carries the torso on to the frame's edge.
+    crotch = (whole_torso(person.body, person.span).bottom - frame.y) / frame.height
+    if torso.bottom > 0.99:
+        torso = Box(torso.x, torso.y, torso.width, min(crotch, 1) - torso.y)
+    told, tucked = _ends(predict(), product, category, body, torso, bottom, fit)
     parts = keep_to_product(predict(told), garment.parts)
     if tucked and category == "inner":
         parts = tucked_in(parts, body, bottom, told[1])

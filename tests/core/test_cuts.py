@@ -18,7 +18,7 @@ from mtvton_core.hems import (
 from mtvton_core.labels import BODY_LEGS, Body, Part, Visible
 from mtvton_core.masks import grow
 from mtvton_core.part_maps import solid_torso
-from mtvton_core.stages.seg_warper import without_pinholes
+from mtvton_core.stages.seg_warper import in_one_piece, without_pinholes
 from tests.core.test_limbs import standing
 from tests.figures import figure
 
@@ -63,6 +63,18 @@ def test_a_tucked_top_keeps_off_the_sides_of_the_waistband_and_leaves_sleeves_al
     beside = beside_the_waistband(parts, visible)
     assert beside[152:160, 64:70].all()
     assert not beside[:150].any() and not beside[:160, 73:].any()
+
+
+def test_a_gap_across_the_hips_is_closed_but_a_waist_and_a_keyhole_stay():
+    body = np.zeros(SIZE[::-1], np.uint8)
+    body[20:230, 70:122] = Body.TORSO
+    cover = np.zeros(body.shape, bool)
+    cover[30:220, 60:132] = True
+    cover[140:160, 60:69] = cover[45:65, 90:102] = False
+    assert (in_one_piece(cover, cover, body) == cover).all()
+    torn = cover.copy()
+    torn[190:208, :125] = False
+    assert (in_one_piece(torn, torn, body) == cover).all()
 
 
 def holes_left(parts, colour):
