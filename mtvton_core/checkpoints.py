@@ -3,7 +3,6 @@
 import json
 import zlib
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -18,8 +17,6 @@ from .networks.blocks import Network
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "weights"
 ENCODER_FILE = Path("dinov2") / "model.safetensors"
-
-N = TypeVar("N", bound=Network)
 
 
 def file_name(kind: type[Network]) -> str:
@@ -65,7 +62,7 @@ def weights_file(kind: type[Network], folder: Path | None) -> Path:
     return path if path.exists() else SHIPPED / file_name(kind)
 
 
-def load_network(kind: type[N], folder: Path | None = None) -> N:
+def load_network[N: Network](kind: type[N], folder: Path | None = None) -> N:
     path = weights_file(kind, folder)
     damaged = TryOnError(
         f"{path} is damaged or does not hold the {kind.name} network; replace it with a good copy."

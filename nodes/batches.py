@@ -1,12 +1,10 @@
 """Running a stage over batches: N items pair with N, and one item pairs with any number."""
 
 from collections.abc import Callable, Sequence, Sized
-from typing import Any, TypeVar
+from typing import Any
 
 from ..mtvton_core.errors import TryOnError
 from .host import with_progress
-
-T = TypeVar("T")
 
 
 def common_count(**batches: Sized | None) -> int:
@@ -24,7 +22,7 @@ def common_count(**batches: Sized | None) -> int:
     return counts[longest]
 
 
-def each(stage: Callable[..., T], **batches: Sequence[Any] | None) -> list[T]:
+def each[T](stage: Callable[..., T], **batches: Sequence[Any] | None) -> list[T]:
     """The stage's result for each pairing. It is passed the items in the keywords' order."""
     count, results = common_count(**batches), []
     for index in with_progress(range(count)):

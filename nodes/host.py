@@ -5,7 +5,6 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import folder_paths
 import torch
@@ -22,7 +21,6 @@ _FOLDER = "mtvton"
 _WORKING_MEMORY = 512 * 2**20
 """Device memory to ask for beside the weights. The networks see one small crop at a time."""
 
-T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
@@ -81,7 +79,7 @@ class Managed:
         return self._patcher.model
 
 
-def with_progress(items: Sequence[T]) -> Iterator[T]:
+def with_progress[T](items: Sequence[T]) -> Iterator[T]:
     """Advance the node's bar after each item, and raise there if the user has cancelled."""
     bar = ProgressBar(len(items))
     for item in items:

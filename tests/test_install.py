@@ -4,6 +4,7 @@ import ast
 import re
 import shutil
 import sys
+import tomllib
 import zipfile
 from importlib.metadata import packages_distributions
 
@@ -14,7 +15,6 @@ from PIL import Image
 
 from tests.comfyui.environment import ROOT, overlay, pip, run
 
-tomllib = pytest.importorskip("tomllib")
 SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PROJECT = SETTINGS["project"]
 COMFYUIS_OWN = {"torch", "torchvision"}

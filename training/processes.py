@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import TypeVar
 
 import torch
 import torch.distributed as dist
@@ -15,8 +14,6 @@ from mtvton_core.precision import resolve_device
 
 _PATIENCE = timedelta(days=1)
 """The others wait while the first process labels the photos."""
-
-T = TypeVar("T")
 
 
 def rank() -> int:
@@ -56,7 +53,7 @@ def on_first(work: Callable[[], object]) -> None:
     wait_for_all()
 
 
-def first_then_rest(make: Callable[[], T]) -> T:
+def first_then_rest[T](make: Callable[[], T]) -> T:
     """Every process makes its own, but the first goes ahead and fills any caches on disk."""
     made: list[T] = []
     on_first(lambda: made.append(make()))

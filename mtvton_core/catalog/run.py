@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from tqdm import tqdm
 
@@ -23,10 +22,8 @@ from .ledger import Ledger
 _PHOTO_BYTES = 1 << 30
 """Garments that wait beyond this much are kept without their photos, which are read again."""
 
-T = TypeVar("T")
 
-
-class _Once(Generic[T]):
+class _Once[T]:
     """Works out a value for each file once, and forgets it after its last use. So too a refusal."""
 
     def __init__(self, make: Callable[[Path], T], uses: Sequence[Path]) -> None:
