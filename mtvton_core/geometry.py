@@ -52,6 +52,10 @@ class Box:
             self.x + right * self.width, self.y + down * self.height, self.width, self.height
         )
 
+    def widened(self, factor: float) -> "Box":
+        """About its centre."""
+        return Box(self.x + (1 - factor) * self.width / 2, self.y, factor * self.width, self.height)
+
     def padded(self, margin: float) -> "Box":
         return Box(
             self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin

@@ -56,6 +56,7 @@ def _run_settings(command: Parser) -> None:
     add("--batch-size", type=_COUNT, metavar="N", help="for each process")
     add("--rate", type=_AMOUNT, help="the highest learning rate")
     add("--workers", type=_at_least(int, 0), metavar="N", help="processes that make batches ahead")
+    add("--reuse", type=_COUNT, default=1, metavar="N", help="steps for each new batch")
     add("--save-seconds", type=_at_least(float, 0), default=SAVE_SECONDS, metavar="N")
 
 

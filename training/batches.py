@@ -3,6 +3,7 @@
 import itertools
 import os
 import sys
+from collections import deque
 from collections.abc import Iterator
 
 import cv2
@@ -15,6 +16,7 @@ from .tasks.base import Batch, Task
 
 _FORKS = sys.platform == "linux"
 """Forked workers share the task's photos. Elsewhere each worker needs a copy."""
+_KEPT = 128
 
 
 def usual_workers(device: torch.device) -> int:
@@ -23,6 +25,16 @@ def usual_workers(device: torch.device) -> int:
         return 0
     cores = len(os.sched_getaffinity(0)) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
     return min(max(cores - 1, 0), 16)
+
+
+def reused(batches: Iterator[Batch], times: int, device: torch.device) -> Iterator[Batch]:
+    """Each batch, and after it `times - 1` recent ones: a GPU outruns those who make them."""
+    kept: deque[Batch] = deque(maxlen=_KEPT if times > 1 else 1)
+    rng = np.random.default_rng(0)
+    for batch in batches:
+        kept.append({key: tensor.to(device, non_blocking=True) for key, tensor in batch.items()})
+        yield kept[-1]
+        yield from (kept[index] for index in rng.integers(len(kept), size=times - 1))
 
 
 class Batches(Dataset[Batch]):

@@ -19,7 +19,7 @@ from mtvton_core.errors import TryOnError
 from mtvton_core.networks.blocks import Network
 
 from . import processes
-from .batches import Batches
+from .batches import Batches, reused
 from .journal import Journal, Stretch
 from .objective import Objective, run_task
 from .optimisers import optimisers_for
@@ -94,13 +94,11 @@ class Trainer:
         for name in self.learners:
             self._descend(name, min((step + 1) / WARM_UP_STEPS, 1, 0.02 + 1.6 * (1 - progress)))
         self.state.step += 1
-        share = max(8 / (8 + self.state.step), 0.005)
-        pairs = zip(
-            self.average.state_dict().values(), self.network.state_dict().values(), strict=True
+        average, latest = (
+            [tensor for tensor in module.state_dict().values() if tensor.is_floating_point()]
+            for module in (self.average, self.network)
         )
-        for average, latest in pairs:
-            if average.is_floating_point():
-                average.lerp_(latest, share)
+        torch._foreach_lerp_(average, latest, max(8 / (8 + self.state.step), 0.002))
         return {name: loss.item() for name, loss in losses.items()}
 
     @torch.no_grad()
@@ -134,10 +132,14 @@ class Trainer:
         journal.saved(self.state.step, self.state.seconds, stretch)
         journal.validated(self.state.step, *self.validate(progress))
 
-    def train(self, length: Length, workers: int = 0, save_seconds: float = SAVE_SECONDS) -> Path:
+    def train(
+        self, length: Length, workers: int = 0, save_seconds: float = SAVE_SECONDS, reuse: int = 1
+    ) -> Path:
         """Train to the end of the run. Only the first process writes or prints anything."""
         state, stretch, journal = self.state, Stretch(), None
-        batches = self.batches.starting_at(state.step, workers, self.device)
+        batches = reused(
+            self.batches.starting_at(state.step, workers, self.device), reuse, self.device
+        )
         with ExitStack() as stack:
             if processes.rank() == 0:
                 folder = self.out / "tensorboard" / self.state_file.stem

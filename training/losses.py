@@ -1,11 +1,8 @@
-"""Losses on label maps, and the least-squares adversary of eqs. 4 to 6."""
-
-from itertools import pairwise
+"""Losses on label maps, and the least-squares adversarial terms of eqs. 4 to 6."""
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor, nn
-from torch.nn.utils.parametrizations import spectral_norm
+from torch import Tensor
 
 
 def unpack(sets: Tensor, classes: int) -> Tensor:
@@ -37,26 +34,6 @@ def real_and_fake_maps(logits: Tensor, sets: Tensor) -> tuple[Tensor, Tensor]:
     allowed = (fake.detach() + 1e-8) * unpack(sets, logits.shape[1])
     real = (allowed == allowed.amax(1, keepdim=True)).float()
     return F.avg_pool2d(real, 2), F.avg_pool2d(fake, 2)
-
-
-class Discriminator(nn.Sequential):
-    """Scores patches: 1 for real, 0 for generated."""
-
-    def __init__(self, inputs: int, widths: tuple[int, ...] = (32, 64, 96)) -> None:
-        layers: list[nn.Module] = []
-        for a, b in pairwise((inputs, *widths)):
-            layers += [spectral_norm(nn.Conv2d(a, b, 4, 2, 1)), nn.LeakyReLU(0.2, inplace=True)]
-        super().__init__(*layers, nn.Conv2d(widths[-1], 1, 3, padding=1))
-
-
-class FineDiscriminator(nn.Sequential):
-    """It scores every cell of a small map, of which strides would leave too few."""
-
-    def __init__(self, inputs: int, width: int = 96) -> None:
-        layers: list[nn.Module] = []
-        for channels, kernel in ((inputs, 1), (width, 3), (width, 3)):
-            layers += [nn.Conv2d(channels, width, kernel, padding="same"), nn.LeakyReLU(0.2, True)]
-        super().__init__(*layers, nn.Conv2d(width, 1, 1))
 
 
 def weighted_mean(values: Tensor, weight: Tensor) -> Tensor:

@@ -33,6 +33,7 @@ class Settings:
     batch_size: int | None = None
     rate: float | None = None
     workers: int | None = None
+    reuse: int = 1
     save_seconds: float = SAVE_SECONDS
 
     def __post_init__(self) -> None:
@@ -56,5 +57,5 @@ def train(stage: str, setup: Setup, length: Length, settings: Settings, run: str
     network = load_network(task.kind, settings.init) if settings.init else task.kind()
     workers = usual_workers(setup.device) if settings.workers is None else settings.workers
     trainer = Trainer(task, network, setup.out, setup.device, run)
-    path = trainer.train(length, workers, settings.save_seconds)
+    path = trainer.train(length, workers, settings.save_seconds, settings.reuse)
     processes.on_first(lambda: print(f"Wrote {path}"))

@@ -8,7 +8,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from mtvton_core.networks.blocks import join
 from mtvton_core.networks.dinov2 import standardise
 from mtvton_core.networks.flow import sample
 
@@ -26,20 +25,10 @@ class Backbone(nn.Module):
         levels = [reductions.index(step) for step in (4, 8)]
         self.net = timm.create_model(name, pretrained=True, features_only=True, out_indices=levels)
         self.requires_grad_(False).eval()
-        self.width = 64 + sum(self.net.feature_info.channels())  # type: ignore[operator,union-attr]
-        """The channels that `projected` gives."""
+        self.width = sum(self.net.feature_info.channels())  # type: ignore[operator,union-attr]
 
     def forward(self, image: Tensor) -> list[Tensor]:
         return self.net(standardise(image).contiguous(memory_format=torch.channels_last))
-
-
-def projected(light: Tensor, features: Sequence[Tensor]) -> Tensor:
-    """A picture's brightness and its features at 1/8 size, for the discriminator.
-
-    On pretrained features it tells real from generated within hundreds of steps, not thousands.
-    """
-    detail = F.pixel_unshuffle(4 * light.mean(1, keepdim=True), 8)
-    return join(2 * F.avg_pool2d(features[0], 2), 2 * features[1], detail)
 
 
 def sampling_correctness(source: Tensor, target: Tensor, flow: Tensor, mask: Tensor) -> Tensor:

@@ -1,6 +1,14 @@
 import os
 
 import pytest
+import torch
+
+
+@pytest.fixture(autouse=True)
+def convolutions_keep_fp32():
+    """By default cuDNN rounds fp32 operands to ten bits."""
+    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+        yield
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -6,6 +6,7 @@ from mtvton_core import TryOnError
 from mtvton_core.checkpoints import SHIPPED, load_network
 from mtvton_core.networks.seg_warper import SegWarperNet
 from tests.figures import write_corpus
+from training.batches import reused
 from training.cli import main
 from training.loop import Length, Trainer
 from training.tasks import TASKS
@@ -78,3 +79,11 @@ def test_a_folder_without_photos_is_refused(tmp_path, capsys):
     places = ["--data", str(tmp_path), "--out", str(tmp_path / "run")]
     assert main(["train", "seg-warper", "--minutes", "1", *places]) == 1
     assert "holds no photos" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("times", [1, 3])
+def test_every_batch_is_used_in_turn_and_only_earlier_ones_are_reused(times):
+    batches = ({"number": torch.tensor(number)} for number in range(20))
+    used = [int(batch["number"]) for batch in reused(batches, times, CPU)]
+    assert used[::times] == list(range(20))
+    assert all(number <= step // times for step, number in enumerate(used))

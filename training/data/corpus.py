@@ -2,6 +2,9 @@
 
 import csv
 import json
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image
+from tqdm import tqdm
 
 from mtvton_core.errors import TryOnError
 from mtvton_core.files import replacing
@@ -52,6 +56,13 @@ _KINDS = {
     "skirt": "skirt",
     "dress": "dress",
 }
+
+
+def gathered[T, U](load: Callable[[T], U | None], items: Sequence[T], title: str) -> list[U]:
+    """What `load` makes of each item, if anything, in order. Several load at once."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 6)) as pool:
+        loaded = tqdm(pool.map(load, items), title, len(items), mininterval=5)
+        return [each for each in loaded if each is not None]
 
 
 def read_labels(path: Path) -> np.ndarray:

@@ -1,14 +1,14 @@
 """People with the products that they wear, framed as the warpers see them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from tqdm import tqdm
 
 from mtvton_core.anatomy import whole_torso
 from mtvton_core.framing import SIZE, framed_cloth, product_frame
@@ -19,7 +19,7 @@ from mtvton_core.part_maps import BRIEF_LEGS
 from mtvton_core.worn import seen_parts
 
 from .allowed import mirror_labels
-from .corpus import Corpus
+from .corpus import Corpus, gathered
 from .flat_lays import laid_flat
 from .matches import spotted_flow, turn_of
 from .recuts import askew, reframed, trimmed
@@ -180,24 +180,25 @@ def matched(corpus: Corpus, pair: RealPair) -> RealPair:
 
 def load_pairs(corpus: Corpus, swaps: bool) -> list[RealPair]:
     """The real pairs and, if asked for, the generated ones whose product is at hand."""
-    products = {
-        name: Product.of(corpus.photo("product", name), parts)
-        for name in corpus.names("product")
-        if (parts := product_parts(corpus, name)) is not None
-    }
+
+    def named_product(name: str) -> tuple[str, Product] | None:
+        parts = product_parts(corpus, name)
+        return None if parts is None else (name, Product.of(corpus.photo("product", name), parts))
+
+    def pair(names: tuple[str, str, str]) -> RealPair | None:
+        group, name, garment = names
+        if garment not in products or (group == "swap" and (held_out(name) or held_out(garment))):
+            return None
+        wearer, product = Wearer.load(corpus, group, name), products[garment]
+        # A top far longer than its product has been run together with a skirt by the labels.
+        fits = wearer and squash(wearer.worn, product.parts) > 0.8
+        return RealPair(wearer, product) if wearer and fits else None
+
+    products = dict(gathered(named_product, corpus.names("product"), "Loading products"))
     wanted = [("studio", name, name) for name in corpus.names("studio")]
     if swaps:
         wanted += [("swap", person, garment) for person, garment in corpus.swaps().items()]
-    pairs = []
-    for group, name, garment in tqdm(wanted, "Loading pairs", mininterval=5):
-        product = products.get(garment)
-        if group == "swap" and (held_out(name) or held_out(garment)):
-            continue
-        wearer = Wearer.load(corpus, group, name) if product else None
-        # A top far longer than its product has been run together with a skirt by the labels.
-        if product and wearer and squash(wearer.worn, product.parts) > 0.8:
-            pairs.append(RealPair(wearer, product))
-    return pairs
+    return gathered(pair, wanted, "Loading pairs")
 
 
 def rendered_pairs(figures: Sequence[Rendered]) -> list[RenderedPair]:
@@ -212,32 +213,42 @@ def rendered_weights(
     return [total * shares[pair.category] / counts[pair.category] for pair in pairs]
 
 
-def street_wearers(corpus: Corpus) -> Iterator[Wearer]:
+def street_wearers(corpus: Corpus) -> list[Wearer]:
     """Each street photo's outermost top, and its trousers or skirt."""
-    for name in corpus.names("street"):
+
+    def wearers(name: str) -> list[Wearer | None]:
         visible = corpus.label("visible", "street", name)
         areas = np.bincount([] if visible is None else visible.ravel(), minlength=len(Visible))
         top = (
             Visible.OUTER if areas[Visible.OUTER] > 500 else max(WORN_TORSO, key=areas.__getitem__)
         )
-        for label in (top, max(WORN_BOTTOM, key=areas.__getitem__)):
-            wearer = Wearer.load(corpus, "street", name, label.name.lower())
-            if wearer:
-                yield wearer
+        labels = (top, max(WORN_BOTTOM, key=areas.__getitem__))
+        return [Wearer.load(corpus, "street", name, label.name.lower()) for label in labels]
+
+    both = gathered(wearers, corpus.names("street"), "Loading street photos")
+    return list(filter(None, chain.from_iterable(both)))
 
 
-def plain_pairs(corpus: Corpus) -> Iterator[RealPair]:
+def named_wearers(corpus: Corpus, group: str, names: Sequence[str]) -> list[Wearer]:
+    return gathered(partial(Wearer.load, corpus, group), names, "Loading people")
+
+
+def _if_plain(wearer: Wearer) -> RealPair | None:
+    seen = grow(seen_parts(wearer.visible, wearer.bodies[0], wearer.category) > 0, -3)
+    if seen.sum() < 2500:
+        return None
+    light = np.log(wearer.photo + np.float32(20))
+    hues = np.diff(light[seen], axis=1)
+    detail = np.abs(light - blur(light, 2))[seen]
+    if hues.std(0).max() > 0.07 or detail.mean() > 0.06 or np.quantile(detail, 0.995) > 0.3:
+        return None
+    flat = np.full_like(wearer.photo, np.median(wearer.photo[seen], 0))
+    return RealPair(wearer, Product.of(flat, wearer.worn))
+
+
+def plain_pairs(corpus: Corpus) -> list[RealPair]:
     """Plain worn garments, each with its own flat colour as the product: they teach shading."""
     unpaired = sorted(set(corpus.names("studio")) - set(corpus.names("product")))
-    indoors = [("studio", name) for name in unpaired] + [("swap", n) for n in corpus.names("swap")]
-    wearers = (Wearer.load(corpus, group, name) for group, name in indoors)
-    for wearer in chain(filter(None, wearers), street_wearers(corpus)):
-        seen = grow(seen_parts(wearer.visible, wearer.bodies[0], wearer.category) > 0, -3)
-        if seen.sum() < 2500:
-            continue
-        light = np.log(wearer.photo + np.float32(20))
-        hues = np.diff(light[seen], axis=1)
-        detail = np.abs(light - blur(light, 2))[seen]
-        if hues.std(0).max() < 0.07 and detail.mean() < 0.06 and np.quantile(detail, 0.995) < 0.3:
-            flat = np.full_like(wearer.photo, np.median(wearer.photo[seen], 0))
-            yield RealPair(wearer, Product.of(flat, wearer.worn))
+    wearers = named_wearers(corpus, "studio", unpaired)
+    wearers += named_wearers(corpus, "swap", corpus.names("swap")) + street_wearers(corpus)
+    return gathered(_if_plain, wearers, "Finding plain cloth")

@@ -19,11 +19,15 @@ OUTSIDE = 255
 _MIRROR = np.diag([-1.0, 1.0])
 
 
+def _swaying(size: Size, cells: Size, spread: float, rng: np.random.Generator) -> np.ndarray:
+    """Each pixel's place, moved by a smooth random field."""
+    sway = rng.normal(0, spread, (*cells[::-1], 2)).astype(np.float32)
+    return pixel_places(size) + cv2.resize(sway, size, interpolation=cv2.INTER_CUBIC)
+
+
 def unsteady(body: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """An exact body map with the parser's faults: rounded off, and out by a centimetre or so."""
-    sway = rng.normal(0, rng.uniform(0.3, 2.2), (14, 10, 2)).astype(np.float32)
-    places = pixel_places(size_of(body))
-    places += cv2.resize(sway, size_of(body), interpolation=cv2.INTER_CUBIC)
+    places = _swaying(size_of(body), (10, 14), rng.uniform(0.3, 2.2), rng)
     return cv2.medianBlur(cv2.remap(body, places, None, cv2.INTER_NEAREST), 5)
 
 
@@ -71,7 +75,25 @@ class Wearer:
             body, Box.whole(body), self.category, self.worn if parts is None else parts
         )
         box = box.shaped(SIZE, np.exp(rng.normal(0, 0.045))).moved(*rng.normal(0, 0.018, 2))
-        return replace(self, bodies=[body]).within(box, SIZE, rng.normal(0, 0.03))
+        # Real people are few, and fewer are large, so they are given other builds and stances.
+        varied = not self.rendered and rng.random() < 0.7
+        box = box.widened(np.exp(rng.normal(-0.01, 0.06))) if varied else box
+        wearer = replace(self, bodies=[body]).within(box, SIZE, rng.normal(0, 0.03))
+        return wearer._bent(_swaying(SIZE, (3, 4), 2.5, rng)) if varied else wearer
+
+    def _bent(self, places: np.ndarray) -> "Wearer":
+        def moved(array: np.ndarray, how: int = cv2.INTER_NEAREST) -> np.ndarray:
+            return cv2.remap(array, places, None, how, borderMode=cv2.BORDER_REPLICATE)
+
+        return replace(
+            self,
+            photo=moved(self.photo, cv2.INTER_CUBIC),
+            visible=moved(self.visible),
+            worn=moved(self.worn),
+            bodies=[moved(body) for body in self.bodies],
+            other=moved(self.other),
+            places=None if self.places is None else moved(self.places),
+        )
 
     def within(self, box: Box, size: Size, angle: float = 0.0) -> "Wearer":
         """The body map may end sooner than the others, as if the photo did."""

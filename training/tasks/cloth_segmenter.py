@@ -9,11 +9,12 @@ from mtvton_core.labels import ON_A_PERSON, Part
 from mtvton_core.networks.parsers import ClothSegmenterNet
 from mtvton_core.tensors import unit
 
+from ..critics import MapCritic
 from ..data.features import Features
 from ..data.garment_views import garment_views
 from ..data.rendered import rendered_figures
 from ..data.views import ViewBank
-from ..losses import Discriminator, cross_entropy, mean_iou, real_and_fake_maps, unpack
+from ..losses import cross_entropy, mean_iou, real_and_fake_maps, unpack
 from .base import Batch, Outcome, Setup, Task, collate
 
 
@@ -26,7 +27,7 @@ class ClothSegmenterTask(Task):
         self.adversarial_weight = 1.0 if setup.preset == "paper" else 0.003
 
     def discriminator(self) -> nn.Module:
-        return Discriminator(len(Part), (16, 32, 64))
+        return MapCritic(len(Part))
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
         return collate(

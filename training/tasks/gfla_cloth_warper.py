@@ -11,18 +11,29 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from mtvton_core.framing import keep_to_product
-from mtvton_core.labels import DRAWN_PARTS, SLEEVE_PARTS, TRUNK_PARTS, WORN_BOTTOM, Part, Visible
+from mtvton_core.labels import (
+    DRAWN_PARTS,
+    SLEEVE_PARTS,
+    TRUNK_PARTS,
+    WORN_BOTTOM,
+    Body,
+    Part,
+    Visible,
+)
 from mtvton_core.lighting import fold_contrast
 from mtvton_core.masks import among, blur, depth_in, grow, nearest_known
 from mtvton_core.networks.affine import MOST_SQUASH
+from mtvton_core.networks.blocks import join
 from mtvton_core.networks.flow import Flows, enlarge, merge, sample
 from mtvton_core.networks.gfla import ClothWarperNet, light_of, lit
 from mtvton_core.tensors import shares, to_batch, unit
 from mtvton_core.worn import seen_parts
 
 from .. import warp_losses as losses
+from ..critics import ShadeCritic
 from ..data.pairs import (
     Pair,
+    RealPair,
     drawn,
     load_pairs,
     matched,
@@ -35,8 +46,8 @@ from ..data.rendered import rendered_figures
 from ..data.shading import masked_mean, plainness, real_shading
 from ..data.sleeves import along_sleeves, bend
 from ..data.split import Sampler
-from ..data.wearers import OUTSIDE
-from ..losses import Discriminator, weighted_mean
+from ..data.wearers import OUTSIDE, unsteady
+from ..losses import weighted_mean
 from .base import Batch, Outcome, Setup, Task, collate
 
 
@@ -77,6 +88,12 @@ RECIPES = {
 }
 
 
+def _telling(pair: RealPair) -> float:
+    """Black cloth shows few folds."""
+    cloth, parts, _ = pair.product
+    return float(np.interp(cloth[parts > 0].mean(), (30, 90), (0.3, 1)))
+
+
 class ClothWarperTask(Task):
     kind = ClothWarperNet
 
@@ -97,7 +114,7 @@ class ClothWarperTask(Task):
         rendered = (
             rendered_pairs(rendered_figures(setup.out, sketches=True)) if recipe.exact else []
         )
-        flat = list(plain_pairs(setup.corpus)) if recipe.aligned_target else []
+        flat = plain_pairs(setup.corpus) if recipe.aligned_target else []
         self.pairs: list[Pair] = [*real, *rendered, *flat]
         names = [pair.name for pair in self.pairs]
         flows = [
@@ -106,11 +123,13 @@ class ClothWarperTask(Task):
         ]
         flows += rendered_weights(rendered, 3.2 * sum(flows), _SHARES)
         self.for_flows = Sampler(names, flows + [0] * len(flat))
-        shading = [share**2 for share in plain] + [0] * len(rendered) + [0.6] * len(flat)
+        shading = [share**2 * _telling(pair) for share, pair in zip(plain, real, strict=True)]
+        shading += [0] * len(rendered) + [0.6 * _telling(pair) for pair in flat]
         self.for_shading = Sampler(names, shading) if recipe.aligned_target else self.for_flows
 
     def discriminator(self) -> nn.Module | None:
-        return Discriminator(self.backbone.width, (96, 128)) if self.recipe.adversarial else None
+        places = len(Part) + len(Body)
+        return ShadeCritic(self.backbone.width, places) if self.recipe.adversarial else None
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
         flowing = rng.random() * (not validation) < self.recipe.flow_share
@@ -134,7 +153,9 @@ class ClothWarperTask(Task):
         true = keep_to_product(person.worn, product.parts)
         # The SegWarper rounds corners and loses straps; the flow must find them from the product.
         worn = true * grow(grow(true > 0, -(radius := int(rng.choice([0, 1, 2, 3])))), radius)
-        if rng.random() < 0.3 and worn.any():
+        if not flowing:  # a real outline's bumps give the folds away, and a predicted one has none
+            worn = keep_to_product(unsteady(worn, rng), product.parts)
+        if rng.random() < (0.3 if flowing else 0.8) and worn.any():
             worn = nearest_known(worn, worn > 0) * (blur(worn > 0, rng.uniform(2, 4.5)) > 0.5)
         worn = worn if worn.any() else true
         shown = product.cloth
@@ -142,7 +163,7 @@ class ClothWarperTask(Task):
             shown = self.patterned[rng.integers(len(self.patterned))].cloth  # prints fold too
         seen = seen_parts(person.visible, person.bodies[0], person.category)
         example = {
-            "photo": person.photo,
+            "photo": person.photo if flowing else cv2.bilateralFilter(person.photo, 5, 12, 1.5),
             "cloth": product.cloth,
             "shown": shown,
             "parts": product.parts,
@@ -222,6 +243,39 @@ class ClothWarperTask(Task):
         terms["along"] = [weighted_mean(slip, known)]
         return {name: getattr(recipe, name) * torch.stack(v).sum() for name, v in terms.items()}
 
+    def _judge_shading(
+        self, outcome: Outcome, batch: Batch, flowed: Tensor, shading: Tensor
+    ) -> None:
+        recipe, photo, seen = self.recipe, unit(batch["photo"]), batch["seen"].float()
+        target, clear = photo, seen
+        if recipe.aligned_target:  # near a print the target has no folds, so it is no example
+            target = lit(flowed, real_shading(photo, flowed, seen))
+            clear = seen * plainness(flowed)
+        mean = masked_mean(flowed.detach(), clear + 0.01 * seen)
+        # Light relative to the cloth's mean, raised for pale cloth, whose folds are faint.
+        ours, real = (
+            (light_of(x.clamp(min=-0.04)) - light_of(mean)) * fold_contrast(mean.mean(1, True))
+            for x in (lit(flowed, shading), target)
+        )
+        l1 = weighted_mean((ours - real).abs(), seen)
+        # The product brings its own weave, so the critic must not ask for one.
+        grain = 0.012 * torch.randn_like(seen)
+        ours, real = (
+            F.avg_pool2d(x, 3, 1, 1).lerp(x, 0.3) + grain for x in (ours * clear, real * clear)
+        )
+        features, real_features = self.backbone(0.5 + ours), self.backbone(0.5 + real)
+        outcome.losses |= {
+            "l1": recipe.l1 * l1,
+            "perceptual": recipe.perceptual * losses.perceptual(features, real_features),
+            "style": recipe.style * losses.style(features, real_features),
+        }
+        places = join(shares(batch["worn"], len(Part), 4), shares(batch["body"], len(Body), 4))
+        outcome.real_and_fake = (
+            ShadeCritic.shown(real, real_features, places),
+            ShadeCritic.shown(ours, features, places),
+        )
+        outcome.judged = clear
+
     def run(self, network: nn.Module, batch: Batch, progress: float) -> Outcome:
         assert isinstance(network, ClothWarperNet)
         recipe, flowing, worn = self.recipe, "true" in batch, batch["worn"]
@@ -239,32 +293,8 @@ class ClothWarperTask(Task):
         flowed = sample(unit(batch["cloth"]), flow)
         wearer = (batch[key] for key in ("body", "turn", "hair"))
         shading = network.generator(unit(batch["shown"]), worn, *wearer, flows)
-        with torch.no_grad():
-            target = (
-                lit(flowed, real_shading(photo, flowed, seen)) if recipe.aligned_target else photo
-            )
-            mean = masked_mean(flowed, seen)
-
-        def judged(image: Tensor) -> Tensor:
-            """Light relative to the cloth's mean, raised for pale cloth, whose folds are faint."""
-            relative = light_of(image.clamp(min=-0.04)) - light_of(mean)
-            return relative * seen * fold_contrast(mean.mean(1, keepdim=True))
-
-        ours, real = judged(lit(flowed, shading)), judged(target)
         if recipe.adversarial:
-            with torch.no_grad():
-                real_features = self.backbone(0.5 + real)
-            features = self.backbone(0.5 + ours)
-            outcome.losses |= {
-                "l1": recipe.l1 * weighted_mean((ours - real).abs(), seen),
-                "perceptual": recipe.perceptual * losses.perceptual(features, real_features),
-                "style": recipe.style * losses.style(features, real_features),
-            }
-            outcome.real_and_fake = (
-                losses.projected(real, real_features),
-                losses.projected(ours, features),
-            )
-            outcome.judged = seen
+            self._judge_shading(outcome, batch, flowed, shading)
         if not network.training:
             cloth = (batch["parts"] > 0) & (batch["parts"] != Part.INSIDE)
             cut = sample(cloth[:, None], flow)

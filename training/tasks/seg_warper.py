@@ -19,13 +19,14 @@ from mtvton_core.labels import (
 from mtvton_core.masks import among, grow
 from mtvton_core.networks.seg_warper import SegWarperNet
 
+from ..critics import MapCritic
 from ..data.allowed import ANY, exactly
 from ..data.pairs import Pair, drawn, load_pairs, rendered_pairs, rendered_weights
 from ..data.rendered import rendered_figures
 from ..data.sleeves import bend
 from ..data.split import Sampler
 from ..data.wearers import OUTSIDE, Wearer
-from ..losses import Discriminator, cross_entropy, real_and_fake_maps
+from ..losses import cross_entropy, real_and_fake_maps
 from .base import Batch, Outcome, Setup, Task, collate
 
 _RENDERED = 1.1
@@ -96,7 +97,7 @@ class SegWarperTask(Task):
         self.adversarial_weight = 1.0 if setup.preset == "paper" else 0.004
 
     def discriminator(self) -> nn.Module:
-        return Discriminator(Part.INSIDE, (16, 32, 64))
+        return MapCritic(Part.INSIDE)
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
         lots = self.sampler.draw(rng, self.batch_size, validation)

@@ -12,19 +12,20 @@ from mtvton_core.labels import (
     Visible,
 )
 from mtvton_core.masks import among
-from mtvton_core.networks.blocks import join, resize
+from mtvton_core.networks.blocks import resize
 from mtvton_core.networks.gfla import light_of, lit
 from mtvton_core.networks.painter import PLACES, Scene, skin_contrast
 from mtvton_core.networks.rebuilder import HOLE, Beneath, RebuilderNet
 from mtvton_core.removal import in_tights
 from mtvton_core.tensors import unit
 
+from ..critics import ShadeCritic
 from ..data.holes import BARE, CROP, SHOULDERS, holed
-from ..data.pairs import street_wearers
+from ..data.pairs import named_wearers, street_wearers
 from ..data.split import Sampler
 from ..data.wearers import Wearer
-from ..losses import FineDiscriminator, cross_entropy, weighted_mean
-from ..warp_losses import Backbone, perceptual, projected, style
+from ..losses import cross_entropy, weighted_mean
+from ..warp_losses import Backbone, perceptual, style
 from .base import Batch, Outcome, Setup, Task, collate
 
 PARTS = ("outline", "skin")
@@ -82,8 +83,7 @@ class SuperimposeTask(Task):
         indoors = [
             (person, weight)
             for group, weight in (("studio", 1.0), ("swap", 0.5))
-            for name in corpus.names(group)
-            if (person := Wearer.load(corpus, group, name))
+            for person in named_wearers(corpus, group, corpus.names(group))
         ]
         outdoors = [
             (person, 1.0)
@@ -98,7 +98,7 @@ class SuperimposeTask(Task):
         ]
 
     def discriminator(self) -> nn.Module | None:
-        return FineDiscriminator(self.backbone.width + PLACES) if self.painting else None
+        return ShadeCritic(self.backbone.width, PLACES) if self.painting else None
 
     def batch(self, rng: np.random.Generator, validation: bool = False) -> Batch:
         full_length = len(self.groups) > 1 and rng.random() < 0.25
@@ -115,12 +115,9 @@ class SuperimposeTask(Task):
         real: Tensor,
         masks: Tensor,
     ) -> None:
-        """The critic sees the real skin around the painted too, and so any seam.
-
-        It is told where on the body it looks, so that it misses what belongs there.
-        """
+        """The critic sees the real skin around the painted too, and so any seam."""
         skin, rebuilt = masks.split(1, 1)
-        places = F.avg_pool2d(planes[:, -PLACES:], 4)
+        places = F.avg_pool2d(planes[:, -PLACES:], 2)
         for name, loss in _colour_losses(ours - real, rebuilt).items():
             outcome.losses[f"painted_{name}"] = 0.5 * loss
         ours, real = (
@@ -134,8 +131,8 @@ class SuperimposeTask(Task):
         outcome.losses["perceptual"] = 0.3 * perceptual(features, real_features)
         outcome.losses["style"] = 15 * style(features, real_features)
         outcome.real_and_fake = (
-            join(projected(real, real_features), places),
-            join(projected(ours, features), places),
+            ShadeCritic.shown(real, real_features, places),
+            ShadeCritic.shown(ours, features, places),
         )
         outcome.judged = rebuilt
 
