@@ -81,12 +81,20 @@ def load_network[N: Network](kind: type[N], folder: Path | None = None) -> N:
     return network.to(memory_format=torch.channels_last).eval()
 
 
+def cap_hub_timeout() -> None:
+    """Mirrors of the hub advise an HF_HUB_ETAG_TIMEOUT of decades, which overflows its client."""
+    from huggingface_hub import constants
+
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86400)
+
+
 def load_encoder(folder: Path | None = None) -> dinov2.Dinov2:
     """DINOv2 from the folder if it is there, else from Hugging Face, which is asked only once."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     repository, path = f"timm/{dinov2.MODEL}", (folder or SHIPPED) / ENCODER_FILE
     if not path.exists():
+        cap_hub_timeout()
         cached = try_to_load_from_cache(repository, ENCODER_FILE.name)
         try:
             path = Path(

@@ -11,6 +11,7 @@ import torch
 from scipy.ndimage import binary_fill_holes
 from torch import Tensor
 
+from mtvton_core.checkpoints import cap_hub_timeout
 from mtvton_core.geometry import Box, cut, size_of
 from mtvton_core.labels import SLEEVE_PARTS, TRUNK_PARTS, Part
 from mtvton_core.masks import among, blur, depth_in, grow, hull, main_pieces
@@ -60,6 +61,7 @@ class Outliner:
     def __init__(self, device: torch.device) -> None:
         from transformers import Sam2Config, Sam2Model  # slow to import
 
+        cap_hub_timeout()
         config: Any = Sam2Config.from_pretrained(MODEL)
         config.vision_config.backbone_feature_sizes = [[_SIDE // step] * 2 for step in (4, 8, 16)]
         config.prompt_encoder_config.image_size = _SIDE

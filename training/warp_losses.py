@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from mtvton_core.checkpoints import cap_hub_timeout
 from mtvton_core.networks.dinov2 import standardise
 from mtvton_core.networks.flow import sample
 
@@ -21,6 +22,7 @@ class Backbone(nn.Module):
 
     def __init__(self, name: str = BACKBONE) -> None:
         super().__init__()
+        cap_hub_timeout()
         reductions = timm.create_model(name, features_only=True).feature_info.reduction()  # type: ignore[operator,union-attr]
         levels = [reductions.index(step) for step in (4, 8)]
         self.net = timm.create_model(name, pretrained=True, features_only=True, out_indices=levels)

@@ -63,7 +63,10 @@ def test_bad_weights_are_refused_by_name(tmp_path, damage, message):
 def test_offline_dinov2_comes_from_the_folder_that_the_error_names(tmp_path, monkeypatch):
     import huggingface_hub
 
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    checkpoints.load_encoder()
     real = huggingface_hub.hf_hub_download(f"timm/{checkpoints.dinov2.MODEL}", "model.safetensors")
+    assert huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT * 1000 < 2**31  # what a socket can wait
 
     def offline(*_):
         raise ConnectionError

@@ -1,11 +1,14 @@
 """torchmetrics' figures, behind one interface that scores several methods in one pass."""
 
+import os
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from http.client import HTTPException
 from pickle import UnpicklingError
+from unittest.mock import patch
+from warnings import catch_warnings
 
 import torch
 import torch.nn.functional as F
@@ -112,9 +115,13 @@ def _is(models: Models) -> Scorer:
 def _lpips(models: Models) -> Scorer:
     from torchmetrics.image.lpip import LearnedPerceptualImagePatchSimilarity
 
-    return _Mean(
-        LearnedPerceptualImagePatchSimilarity("alex", normalize=True).to(device_of(models))
-    )
+    # torchmetrics ships its weights in an old format, which torch reads only on trust.
+    with (
+        patch.dict(os.environ, TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD="1"),
+        catch_warnings(action="ignore"),
+    ):
+        metric = LearnedPerceptualImagePatchSimilarity("alex", normalize=True)
+    return _Mean(metric.to(device_of(models)))
 
 
 def _ssim(models: Models) -> Scorer:
