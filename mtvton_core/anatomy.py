@@ -3,13 +3,22 @@
 import numpy as np
 
 from .geometry import Box
-from .labels import BODY_FEET, BODY_THIGHS, Body
+from .labels import ARMS, BODY_FEET, BODY_THIGHS, Body
 from .masks import among, main_pieces
 
 BUST, WAIST, SOLE = 0.37, 0.69, 2.25
 """Heights as shares of the way from the chin to the crotch."""
 _PAST_THE_HIPS = 1.1
 """Nineteen in twenty torsos are at least this much longer than the way to the thighs' top."""
+
+
+def _likely_height(body: np.ndarray, span: Box, torso: Box) -> float:
+    """Of a torso that is cut off: by its width, by the elbows' level and by the head's size."""
+    upper_arms = among(body, [arm.body[0] for arm in ARMS])
+    to_elbows = span.around(upper_arms).bottom - torso.y if upper_arms.any() else 0
+    head = np.sqrt((body == Body.HEAD).mean() * span.width * span.height)
+    guess = float(np.median([2.15 * torso.width, to_elbows / 0.61, 4.1 * head]))
+    return max(guess, 1.9 * torso.width)
 
 
 def whole_torso(body: np.ndarray, span: Box) -> Box:
@@ -23,9 +32,9 @@ def whole_torso(body: np.ndarray, span: Box) -> Box:
         to_hips = span.y + row * span.height / len(body) - seen.y
         height = seen.height if seen.height > 0.95 * to_hips else _PAST_THE_HIPS * to_hips
         return Box(seen.x, seen.y, seen.width, height)
-    height = max(seen.height, 1.9 * seen.width)
     if thighs <= 0.05:
-        return Box(seen.x, seen.y, seen.width, height)
+        return Box(seen.x, seen.y, seen.width, max(seen.height, _likely_height(body, span, seen)))
+    height = max(seen.height, 1.9 * seen.width)
     if feet.any():
         height = max(seen.height, (span.around(feet).bottom - seen.bottom) / (SOLE - 1))
     return Box(seen.x, seen.bottom - height, seen.width, height)

@@ -21,6 +21,13 @@ def test_the_torso_is_whole_wherever_the_photo_ends(end):
     assert cut_off.height == pytest.approx(full.height, rel=0.22)
 
 
+def test_a_close_photo_of_a_slim_figure_is_measured_by_its_head_and_elbows():
+    slim = BODY.copy()
+    slim[:, 137:157] = slim[:, 227:248] = Body.BACKGROUND
+    close = whole_torso(slim[:300], Box.whole(slim[:300]))
+    assert close.height == pytest.approx(whole_torso(BODY, Box.whole(BODY)).height, rel=0.15)
+
+
 @given(st.integers(250, 340))
 def test_the_torso_is_whole_though_arms_hide_its_lower_part(row):
     body = BODY.copy()
