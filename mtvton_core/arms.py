@@ -5,7 +5,7 @@ import numpy as np
 
 from .anatomy import whole_torso
 from .geometry import Box, size_of
-from .labels import ARMS, BODY_THIGHS, WORN_TOP, Arm, Body, Visible
+from .labels import ARMS, BARE_ARMS, BODY_THIGHS, WORN_TOP, Arm, Body, Visible
 from .masks import among, distance_to, far_end, grow, main_pieces
 from .records import Person
 
@@ -90,6 +90,30 @@ def _behind_the_back(body: np.ndarray, visible: np.ndarray, arm: Arm, torso: Box
         body[drawn & clothes & (body == Body.BACKGROUND)] = fore
 
 
+def _hands_on_arms(body: np.ndarray, visible: np.ndarray, torso: Box) -> None:
+    """Folded in long sleeves, a hand shows as an island of skin on the other upper arm."""
+    skin, size = among(visible, BARE_ARMS), torso.height
+    skin[: round(torso.y + 0.3 * size)] = False  # a cut-out shoulder is an island too
+    for arm, other in (ARMS, ARMS[::-1]):
+        upper, reach = body == other.body[0], distance_to(body == arm.body[1]) < 0.4 * size
+        island = main_pieces(skin, holding=upper)
+        if (
+            _SPECK < island.sum() / size**2 < 12 * _SPECK
+            and reach[island].mean() > 0.8
+            and among(visible, WORN_TOP)[grow(island, 4) & ~grow(island, 1)].mean() > 0.65
+        ):
+            body[island] = arm.body[2]
+
+
+def resting_hands(body: np.ndarray) -> np.ndarray:
+    """Those that lie on the other upper arm, and so are not at a cuff."""
+    resting = np.zeros(body.shape, bool)
+    for arm, other in (ARMS, ARMS[::-1]):
+        beneath = grow(body == other.body[0], 2)
+        resting |= main_pieces(body == arm.body[2], 0, beneath) & ~grow(body == arm.body[1], 5)
+    return resting
+
+
 def mend_arms(person: Person) -> Person:
     body, visible = person.body.copy(), person.visible
     torso = whole_torso(body, Box.whole(body))
@@ -106,4 +130,5 @@ def mend_arms(person: Person) -> Person:
         seen = skin & grow(among(body, arm.body), 3)
         if seen.sum() < speck and _ends_in_the_air(person, body, arm, torso):
             _behind_the_back(body, visible, arm, torso)
+    _hands_on_arms(body, visible, torso)
     return person.with_body(body)

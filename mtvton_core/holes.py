@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .arms import resting_hands
 from .geometry import Box, Size, size_of
 from .labels import (
     BARE_ARMS,
@@ -54,5 +55,6 @@ def kept_labels(layout: Layout, gone: np.ndarray, frame: Box, worn: np.ndarray) 
         beside = grow(limbs, 1) & ~cloth & ~ends
         hole |= grow(beside & ~grow(grow(beside, -4), 6), 2) & grow(cloth, 6) & ~ends
         spared |= limbs & ends & ~halo
+    old |= resting_hands(body) & grow(old, 8)  # the arm is painted whole, and the hand put back
     visible[hole & ~spared | old] = HOLE
     return visible

@@ -3,6 +3,7 @@
 import numpy as np
 from torch import Tensor
 
+from .arms import resting_hands
 from .labels import BARE_ARMS, SLEEVE_PARTS, Visible
 from .limbs import limb_shade, plain_shoes, trunk_shade
 from .masks import among, blur, distance_to, grow, mix, nearest_known, ramp, spread
@@ -12,7 +13,7 @@ from .networks.painter import Painter, Scene, pure_skin, scene_of, skin_contrast
 from .networks.rebuilder import HOLE, Beneath
 from .tensors import to_array, to_batch
 
-_LEATHER, _WARMING = 0.11, 0.8
+_LEATHER, _WARMING, _HAND_SHADE = 0.11, 0.8, 0.5
 
 
 def finished_scene(
@@ -66,6 +67,8 @@ def _light(
     painted = _joined(painted, rough, pure & ~core & grow(core, 3))
     painted = nearest_known(np.where(core[..., None], painted, rough), pure)
     painted += _rim_shade(scene)[..., None] * contrast
+    rim = ramp(distance_to(among(scene, (Scene.CLOTH, Scene.SLEEVE, Scene.BACKGROUND))), 4, 2)
+    painted = mix(painted, blur(painted, 1.6), rim)  # or the labels' steps show as beads
     return mix(rough, painted, ramp(distance_to(pure), 8, 4))
 
 
@@ -79,6 +82,7 @@ def paint_skin(
         rows = np.flatnonzero(bare.any(1))
         top, end = max(rows[0] - 16, 0) // 8 * 8, rows[-1] // 8 * 8 + 24
         form = limb_shade(body, bare) + trunk_shade(body, turn)
+        form = form - _HAND_SHADE * blur(np.roll(resting_hands(body), 1, 0), 1.8)
         maps = (x[top:end] for x in (light, scene, form))
         light[top:end] = _light(models, planes[:, :, top // 2 : end // 2], tone, *maps)
     skin, shoes = (to_array(tone[0]) + SHEEN) * np.exp(light) - SHEEN, plain_shoes(body, bare)

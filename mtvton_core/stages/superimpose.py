@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ..anatomy import BUST, heights, whole_torso
+from ..arms import resting_hands
 from ..errors import TryOnError
 from ..framing import SIZE
 from ..geometry import Box, Size, cut, size_of
@@ -90,13 +91,15 @@ def _real_arms(
     """
     wrists = grow(among(visible, WORN_SLEEVES), 3) & ~grow(among(worn, SLEEVE_PARTS), 3)
     real, painted = beneath >= REMNANT, beneath == Beneath.SKIN
-    return real | grow(real, 2) & painted | among(body, BODY_HANDS) & ~(wrists & painted)
+    hands = among(body, BODY_HANDS) & ~(wrists & painted) | grow(resting_hands(body), 2)
+    return real | grow(real, 2) & painted | hands
 
 
-def _skin_seams(visible: np.ndarray, beneath: np.ndarray) -> np.ndarray:
+def _skin_seams(visible: np.ndarray, body: np.ndarray, beneath: np.ndarray) -> np.ndarray:
     """From 0 to 1: where a real arm runs into a painted one. A matte would draw a line there."""
     painted = grow(grow(beneath == Beneath.SKIN, -2), 5) & grow(among(visible, WORN_SLEEVES), 7)
     others = among(visible, (Visible.HAIR, Visible.FACE, Visible.HELD))
+    others |= grow(resting_hands(body), 2)
     return blur(painted & grow(among(visible, BARE_ARMS), 3) & ~grow(others, 2), 0.8)
 
 
@@ -141,7 +144,7 @@ def superimpose(
         rebuilding = Clearing(person, beside, frame, worn)
     beneath = rebuilding.beneath if rebuilding else np.full_like(worn, UNCHANGED)
     shade, crossing = _contact_shadow(worn, visible, beneath), blur(free, 0.8)
-    seams = _skin_seams(visible, beneath)
+    seams = _skin_seams(visible, body, beneath)
     veil = _under_the_top(layout, visible) if category in BOTTOMS else None
     real_arms = free & _real_arms(visible, body, beneath, worn)
     matting = in_front(layout, frame, box, worn, real_arms, stays_on=not gone.any())

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtvton_core.arms import mend_arms
+from mtvton_core.arms import mend_arms, resting_hands
 from mtvton_core.geometry import Box
 from mtvton_core.labels import ARMS, Body, Visible
 from mtvton_core.masks import among, grow, main_pieces
@@ -70,3 +70,19 @@ def test_a_hand_before_the_chest_is_joined_to_its_elbow():
     assert after[265, 195] == HAND and after[268, 232] == FORE
     limb = among(after, ARMS[0].body)
     assert (main_pieces(limb) == limb).all()
+
+
+@pytest.mark.parametrize(("row", "folded", "hand"), [(235, 1, 1), (235, 0, 0), (160, 1, 0)])
+def test_skin_on_a_sleeve_is_the_other_hand_if_the_arms_are_folded(row, folded, hand):
+    drawn, other = figure(3), ARMS[1]
+    body, visible = drawn.body, drawn.visible
+    visible[148:330, 192:310] = ARMS[0].sleeved
+    if folded:
+        body[among(body, other.body[1:])] = Body.BACKGROUND
+        body[275:300, 120:235] = other.body[1]
+    island = np.zeros(body.shape, bool)
+    island[row : row + 20] = grow(body == UPPER, -3)[row : row + 20]
+    visible[island] = ARMS[0].bare
+    after = mended(body, visible)
+    assert (after[island] == (other.body[2] if hand else UPPER)).all()
+    assert (resting_hands(after) == island * hand).all()
