@@ -8,10 +8,11 @@ import numpy as np
 from PIL import Image
 
 from .framing import SIZE, carried
+from .gaps import palest_cloth
 from .geometry import Box, Size, cut, size_of
 from .hems import beside_the_waistband
 from .labels import BOTTOMS, SLEEVE_PARTS, TRUNK_PARTS, Body, Part
-from .lace import lining, palest_cloth, see_through, thread_colour
+from .lace import lining, see_through, thread_colour
 from .masks import (
     among,
     blur,

@@ -9,10 +9,11 @@ import torch
 from ..back_hem import without_back_hem
 from ..errors import TryOnError
 from ..framing import SIZE, framed_cloth, product_frame
+from ..gaps import slits
 from ..geometry import Box, cut, size_of
 from ..images import Picture
 from ..labels import BOTTOMS, CATEGORIES, NO_GARMENT, ON_A_PERSON, PARTS_OF, Body, Part, Visible
-from ..lace import sheer_panels, slits
+from ..lace import sheer_panels
 from ..masks import blur, grow, main_pieces, nearest_known
 from ..models import Models, Viewing
 from ..necklines import without_back_collar, without_nibbles

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mtvton_core.gaps import palest_cloth, slits
 from mtvton_core.labels import Part
-from mtvton_core.lace import palest_cloth, see_through, sheer_panels, slits, thread_colour
+from mtvton_core.lace import see_through, sheer_panels, thread_colour
 
 FOUND = np.zeros((256, 192), np.float32)
 FOUND[30:230, 40:150] = 1
@@ -81,6 +82,18 @@ def test_a_sliver_between_two_straps_is_backdrop_and_a_letter_on_one_is_not():
     photo[190:270, 182:186] = photo[140:150, 180:188] = 236
     gaps = see_through(photo, found, None, np.full(3, 30))
     assert gaps[195:265, 182:186].min() > 0.9 and not gaps[:170].any()
+
+
+@pytest.mark.parametrize(("strap", "clear"), [(16, True), (70, False)])
+def test_a_long_pale_piece_is_backdrop_in_a_strap_but_not_in_a_shoulder(strap, clear):
+    found = FOUND.copy()
+    found[30:100, 40 + strap :] = 0
+    photo = np.dstack([np.where(found, 30, 246).astype(np.uint8).repeat(4, 0).repeat(4, 1)] * 3)
+    photo[130:390, 168:216] = 243
+    photo[600:, 200:260] = 246
+    gaps = see_through(photo, found, None, np.full(3, 30))
+    assert (gaps is not None and gaps[140:380, 170:214].min() > 0.9) == clear
+    assert gaps is None or not gaps[420:].any()
 
 
 def test_the_pale_rim_of_the_gap_under_a_sleeve_is_darkened_and_a_white_print_is_not():
