@@ -112,6 +112,11 @@ def _between_straps(photo: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
     gaps = band[y, x] & (flat | slivers) & (area < (_GAP * height * zoom) ** 2)
     no_zip = np.bincount(pieces[off <= 6], minlength=count) > 0.12 * area
     gaps |= _keyholes(pieces, stats, cloth) & no_zip
+    # A wide keyhole, of which the segmenter has found a part.
+    coarse = cv2.resize(pieces, size_of(cloth), interpolation=cv2.INTER_NEAREST)
+    opened = np.bincount(coarse[~cloth], minlength=count) * zoom**2 > 0.2 * area
+    high = (y < rows[0] + _YOKE * height) & (area < (_YOKE * height * zoom) ** 2 / 2)
+    gaps |= opened & high & (np.bincount(pieces[off <= 4], minlength=count) > 0.5 * area)
     gaps[0] = False
     return _cut_out(gaps[pieces], off, depth, height * zoom) if gaps.any() else 0
 

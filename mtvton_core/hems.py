@@ -28,6 +28,8 @@ _PARTED = 2.5
 """Half the gap between two hems, in the frame's pixels."""
 _ELBOW = 0.55
 """Of the way from shoulder to wrist."""
+_LONG_SLEEVE = 1.9
+"""In a shop's photo, in widths of the chest. No real sleeve this long left the forearm bare."""
 _FLAT_WAIST = 0.52
 """A waistband's width when it lies flat, as a share of the way from chin to crotch."""
 _HANGING_SQUASH = 1.04
@@ -151,28 +153,32 @@ def legs_apart(parts: np.ndarray, body: np.ndarray) -> np.ndarray:
     return parts * ~((between < gap + 0.6) & (gap > 0.3) & (body == Body.BACKGROUND))
 
 
-def _share_of_the_arm(product: np.ndarray, part: Part, category: str) -> float:
-    """How far a flat garment's sleeve reaches, from 0 at the shoulder to 1 at the wrist."""
+def _share_of_the_arm(product: np.ndarray, part: Part, category: str, flat: bool) -> float:
+    """How far a sleeve reaches, from 0 at the shoulder to 1 at the wrist.
+
+    A shop's tops are left to the network, unless their sleeves are plainly long.
+    """
     sleeve = cv2.findNonZero(main_pieces(product == part, 0.3).view(np.uint8))
     if sleeve is None:
         return 0
     widths = (product == Part.TORSO).sum(1)
     widths = widths[widths > 0]
     full = np.median(widths[len(widths) // 5 : len(widths) // 2 + 1])
+    length = max(cv2.minAreaRect(sleeve)[1])
+    if category == "inner" and not flat:
+        return 0.95 * (length > _LONG_SLEEVE * full)
     if category == "inner":  # on a hanger the chest is narrower
         full = max(full, 0.8 * len(widths))
-    return float(
-        np.interp(max(cv2.minAreaRect(sleeve)[1]) / full, (0.3, 0.85, 0.95), (0.2, 0.7, 1))
-    )
+    return float(np.interp(length / full, (0.3, 0.85, 0.95), (0.2, 0.7, 1)))
 
 
 def sleeves_let_down(
-    parts: np.ndarray, product: np.ndarray, category: str, body: np.ndarray
+    parts: np.ndarray, product: np.ndarray, category: str, body: np.ndarray, flat: bool = True
 ) -> np.ndarray:
-    """As long as the product's. Flat sleeves look stubby, and the network stops short."""
+    """As long as the product's. The network stops short if they lay flat, or on a far arm."""
     parts = parts.copy()
     for arm in ARMS:
-        worn, share = parts == arm.sleeve, _share_of_the_arm(product, arm.sleeve, category)
+        worn, share = parts == arm.sleeve, _share_of_the_arm(product, arm.sleeve, category, flat)
         upper, fore, hand = (body == part for part in arm.body)
         if not worn.any() or not upper.any() or not fore.any():
             continue

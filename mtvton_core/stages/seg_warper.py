@@ -199,8 +199,8 @@ def warp_segments(
         parts = tucked_in(parts, body, bottom, told[1])
     if category == "pants":
         parts = legs_apart(parts, body)
-    if category == "outer" or (category == "inner" and garment.laid_flat):
-        parts = sleeves_let_down(parts, garment.parts, category, body)
+    if category in ("outer", "inner"):
+        parts = sleeves_let_down(parts, garment.parts, category, body, garment.laid_flat)
     if category not in BOTTOMS and garment.laid_flat:
         parts = over_the_shoulders(parts, body)
     if fit.looseness:

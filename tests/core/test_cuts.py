@@ -56,6 +56,16 @@ def test_sleeves_are_let_down_as_far_as_the_products_reach(sleeve, upper, fore):
     assert worn[body == Body.LEFT_HAND].mean() < 0.1
 
 
+@pytest.mark.parametrize(("length", "covered"), [(95, False), (125, True)])
+def test_a_shops_sleeve_is_let_down_only_if_it_is_plainly_long(length, covered):
+    drawn, product = figure(3), flat_top(0)
+    product[80 : 80 + length, 126:140] = Part.LEFT_SLEEVE
+    body = cut(drawn.body, Box.whole(drawn.body), SIZE, nearest=True)
+    short = np.select([body == Body.TORSO, body == Body.LEFT_UPPER_ARM], [1, 2]).astype(np.uint8)
+    worn = sleeves_let_down(short, product, "inner", body, flat=False) == Part.LEFT_SLEEVE
+    assert (worn[body == Body.LEFT_FOREARM].mean() > 0.7) == covered
+
+
 def test_a_tucked_top_keeps_off_the_sides_of_the_waistband_and_leaves_sleeves_alone():
     visible, parts = np.zeros((2, *SIZE[::-1]), np.uint8)
     visible[:150, 66:126], visible[150:, 70:122] = Visible.INNER, Visible.PANTS

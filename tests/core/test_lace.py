@@ -96,6 +96,16 @@ def test_a_long_pale_piece_is_backdrop_in_a_strap_but_not_in_a_shoulder(strap, c
     assert gaps is None or not gaps[420:].any()
 
 
+@pytest.mark.parametrize("seen", [True, False])
+def test_a_wide_keyhole_is_cleared_whole_if_part_of_it_was_found(seen):
+    found = FOUND.copy()
+    photo = np.dstack([np.where(found, 30, 246).astype(np.uint8).repeat(4, 0).repeat(4, 1)] * 3)
+    photo[170:330, 310:450] = 246
+    found[42:62, 77:113] = not seen
+    gaps = see_through(photo, found, None, np.full(3, 30))
+    assert (gaps is not None and gaps[260:325, 315:445].min() > 0.9) == seen
+
+
 def test_the_pale_rim_of_the_gap_under_a_sleeve_is_darkened_and_a_white_print_is_not():
     parts = PARTS.copy()
     parts[30:230, 125:150], parts[90:, 120:125] = Part.LEFT_SLEEVE, Part.BACKGROUND
