@@ -1,4 +1,4 @@
-"""Where hems, cuffs and waistbands fall on this person, and how a top goes into a waistband."""
+"""Where hems and waistbands fall on this person, and how a top goes into a waistband."""
 
 import cv2
 import numpy as np
@@ -26,10 +26,6 @@ _RAISE, _SHOWING = 0.09, 0.04
 """Fractions of the frame for trousers and skirts, which is about 130 cm tall."""
 _PARTED = 2.5
 """Half the gap between two hems, in the frame's pixels."""
-_ELBOW = 0.55
-"""Of the way from shoulder to wrist."""
-_LONG_SLEEVE = 1.9
-"""In a shop's photo, in widths of the chest. No real sleeve this long left the forearm bare."""
 _FLAT_WAIST = 0.52
 """A waistband's width when it lies flat, as a share of the way from chin to crotch."""
 _HANGING_SQUASH = 1.04
@@ -151,50 +147,6 @@ def legs_apart(parts: np.ndarray, body: np.ndarray) -> np.ndarray:
     gap = ramp(level, 0.5 + hem / 2 - 0.1, hem) * np.minimum(0.8 * room, _PARTED)
     between = blur(np.maximum(distance_to(left), distance_to(right)), 1.5)
     return parts * ~((between < gap + 0.6) & (gap > 0.3) & (body == Body.BACKGROUND))
-
-
-def _share_of_the_arm(product: np.ndarray, part: Part, category: str, flat: bool) -> float:
-    """How far a sleeve reaches, from 0 at the shoulder to 1 at the wrist.
-
-    A shop's tops are left to the network, unless their sleeves are plainly long.
-    """
-    sleeve = cv2.findNonZero(main_pieces(product == part, 0.3).view(np.uint8))
-    if sleeve is None:
-        return 0
-    widths = (product == Part.TORSO).sum(1)
-    widths = widths[widths > 0]
-    full = np.median(widths[len(widths) // 5 : len(widths) // 2 + 1])
-    length = max(cv2.minAreaRect(sleeve)[1])
-    if category == "inner" and not flat:
-        return 0.95 * (length > _LONG_SLEEVE * full)
-    if category == "inner":  # on a hanger the chest is narrower
-        full = max(full, 0.8 * len(widths))
-    return float(np.interp(length / full, (0.3, 0.85, 0.95), (0.2, 0.7, 1)))
-
-
-def sleeves_let_down(
-    parts: np.ndarray, product: np.ndarray, category: str, body: np.ndarray, flat: bool = True
-) -> np.ndarray:
-    """As long as the product's. The network stops short if they lay flat, or on a far arm."""
-    parts = parts.copy()
-    for arm in ARMS:
-        worn, share = parts == arm.sleeve, _share_of_the_arm(product, arm.sleeve, category, flat)
-        upper, fore, hand = (body == part for part in arm.body)
-        if not worn.any() or not upper.any() or not fore.any():
-            continue
-        above, below = distance_to(fore), distance_to(upper)
-        length = above[upper].max()
-        along = (
-            _ELBOW + (1 - _ELBOW) * np.minimum(below / (0.9 * length), 1) - _ELBOW * above / length
-        )
-        cuff = np.quantile(along[worn], 0.9)
-        if share < min(cuff + 0.15, 1):
-            continue
-        limb = grow(upper | fore, 2) & ~grow(hand, 1) & (along <= share)
-        limb &= along > min(cuff - 0.1, _ELBOW)
-        added = (blur(worn | limb, 2) > 0.45) & grow(limb, 3) & ~among(parts, SLEEVE_PARTS)
-        parts[added] = arm.sleeve
-    return parts
 
 
 def over_the_shoulders(parts: np.ndarray, body: np.ndarray) -> np.ndarray:

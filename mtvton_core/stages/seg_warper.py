@@ -18,7 +18,6 @@ from ..hems import (
     legs_apart,
     over_the_shoulders,
     skirt_hem,
-    sleeves_let_down,
     trouser_hem,
     tucked_in,
     waistband_hidden,
@@ -38,6 +37,7 @@ from ..labels import (
 from ..masks import among, and_above, blur, distance_to, grow, hull, main_pieces, nearest_known
 from ..models import Models
 from ..records import Garment, Layout, Person
+from ..sleeve_lengths import sleeves_let_down
 from ..tensors import to_array
 
 HEMS = ("auto", "tucked", "loose")

@@ -13,11 +13,11 @@ from mtvton_core.hems import (
     legs_apart,
     over_the_shoulders,
     skirt_hem,
-    sleeves_let_down,
 )
-from mtvton_core.labels import BODY_LEGS, Body, Part, Visible
+from mtvton_core.labels import ARMS, BODY_LEGS, Body, Part, Visible
 from mtvton_core.masks import grow
 from mtvton_core.part_maps import solid_torso
+from mtvton_core.sleeve_lengths import sleeves_let_down
 from mtvton_core.stages.seg_warper import in_one_piece, without_pinholes
 from tests.core.test_limbs import standing
 from tests.figures import figure
@@ -64,6 +64,18 @@ def test_a_shops_sleeve_is_let_down_only_if_it_is_plainly_long(length, covered):
     short = np.select([body == Body.TORSO, body == Body.LEFT_UPPER_ARM], [1, 2]).astype(np.uint8)
     worn = sleeves_let_down(short, product, "inner", body, flat=False) == Part.LEFT_SLEEVE
     assert (worn[body == Body.LEFT_FOREARM].mean() > 0.7) == covered
+
+
+def test_a_gap_in_a_sleeve_is_closed():
+    drawn, product, lost = figure(3), flat_top(0), slice(135, 160)
+    product[80:175, 126:140], product[80:175, 52:66] = Part.LEFT_SLEEVE, Part.RIGHT_SLEEVE
+    body = cut(drawn.body, Box.whole(drawn.body), SIZE, nearest=True)
+    parts = (body == Body.TORSO).astype(np.uint8)
+    for arm in ARMS:
+        parts[np.isin(body, arm.body[:2])] = arm.sleeve
+    parts[lost][parts[lost] == Part.LEFT_SLEEVE] = 0
+    worn = sleeves_let_down(parts, product, "inner", body, flat=False) == Part.LEFT_SLEEVE
+    assert worn[lost][body[lost] == Body.LEFT_FOREARM].all()
 
 
 def test_a_tucked_top_keeps_off_the_sides_of_the_waistband_and_leaves_sleeves_alone():
