@@ -46,7 +46,7 @@ PRESETS: dict[str, list[Train | Make]] = {
         Train("person-parser", 29),
         _label("people"),
         _label("street-bodies"),
-        Train("person-parser", 100),
+        Train("person-parser", 145),
         _label("people"),
         _label("outlines"),
         Train("cloth-segmenter", 11),
