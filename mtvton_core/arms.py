@@ -95,11 +95,10 @@ def _hands_on_arms(body: np.ndarray, visible: np.ndarray, torso: Box) -> None:
     skin, size = among(visible, BARE_ARMS), torso.height
     skin[: round(torso.y + 0.3 * size)] = False  # a cut-out shoulder is an island too
     for arm, other in (ARMS, ARMS[::-1]):
-        upper, reach = body == other.body[0], distance_to(body == arm.body[1]) < 0.4 * size
-        island = main_pieces(skin, holding=upper)
+        island = main_pieces(skin, holding=body == other.body[0])
         if (
             _SPECK < island.sum() / size**2 < 12 * _SPECK
-            and reach[island].mean() > 0.8
+            and (distance_to(body == arm.body[1])[island] < 0.4 * size).mean() > 0.8
             and among(visible, WORN_TOP)[grow(island, 4) & ~grow(island, 1)].mean() > 0.65
         ):
             body[island] = arm.body[2]
@@ -110,7 +109,8 @@ def resting_hands(body: np.ndarray) -> np.ndarray:
     resting = np.zeros(body.shape, bool)
     for arm, other in (ARMS, ARMS[::-1]):
         beneath = grow(body == other.body[0], 2)
-        resting |= main_pieces(body == arm.body[2], 0, beneath) & ~grow(body == arm.body[1], 5)
+        if (beneath & (hand := body == arm.body[2])).any():
+            resting |= main_pieces(hand, 0, beneath) & ~grow(body == arm.body[1], 5)
     return resting
 
 

@@ -21,11 +21,11 @@ def _contrast(
     photo: np.ndarray, cloth: np.ndarray, share: float = 0.9
 ) -> tuple[np.ndarray, float] | None:
     """A flat backdrop's colour, and how much darker that share of the cloth is, if dark enough."""
-    behind = photo[distance_to(cloth) > 8][::7]
-    if not len(behind) or not cloth.any():
+    behind, own = photo[::3, ::2][~grow(cloth, 8)[::3, ::2]], photo[::2, ::2][cloth[::2, ::2]]
+    if not len(behind) or not len(own):
         return None
     backdrop = np.median(behind, 0)
-    depth = float(backdrop.min() - np.quantile(photo[cloth][::5].min(1), share))
+    depth = float(backdrop.min() - np.quantile(own.min(1), share))
     flat = np.quantile(np.abs(behind - backdrop), 0.7) < 1
     return (backdrop, depth) if flat and depth >= _DARK else None
 

@@ -46,10 +46,12 @@ def sleeves_let_down(
         worn = parts == arm.sleeve
         if not worn.any() or not all((body == part).any() for part in arm.body[:2]):
             continue
-        along = _along(body, arm)
         share = _share_of_the_arm(_length(product, arm.sleeve), product, category, flat)
-        cuff = np.quantile(along[worn], 0.9)
         broken = (main_pieces(worn) != worn).any()
+        if not share and not broken:
+            continue
+        along = _along(body, arm)
+        cuff = np.quantile(along[worn], 0.9)
         if share < min(cuff + 0.15, 1) and not broken:
             continue
         limb = grow(among(body, arm.body[:2]), 2) & ~grow(body == arm.body[2], 1)
