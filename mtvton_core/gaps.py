@@ -9,6 +9,8 @@ from .masks import among, blur, distance_to, grow, hull, main_pieces, mix, neare
 
 _DARK = 70
 """The cloth must be this much darker than the backdrop, or its own highlights could be gaps."""
+_PALE = 0.55
+"""How far from the backdrop's colour to the cloth's a gap may be."""
 _BAND, _GAP, _YOKE = 0.06, 0.11, 0.36
 """As shares of the garment's height: how far in from its edge straps lie, the size of a gap
 between them, and how far down there may be any."""
@@ -80,6 +82,11 @@ def _keyholes(pieces: np.ndarray, stats: np.ndarray, cloth: np.ndarray) -> np.nd
     return found
 
 
+def _pale_pieces(off: np.ndarray, depth: float) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
+    """Their count, labels, statistics and middles."""
+    return cv2.connectedComponentsWithStats((off < _PALE * depth).view(np.uint8), connectivity=4)
+
+
 def _cut_out(gaps: np.ndarray, off: np.ndarray, depth: float, height: float) -> np.ndarray:
     """Those pieces of backdrop, with soft edges. `height` is the garment's."""
     near = ramp(blur(gaps, 0.006 * height), 0.005, 0.05)
@@ -96,9 +103,7 @@ def _between_straps(photo: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
     band = distance_to(~cloth) < _BAND * height
     band[round(rows[0] + _YOKE * height) :] = False
     off = _departure(photo, backdrop)
-    count, pieces, stats, middles = cv2.connectedComponentsWithStats(
-        (off < 0.55 * depth).view(np.uint8), connectivity=4
-    )
+    count, pieces, stats, middles = _pale_pieces(off, depth)
     x, y = np.minimum(np.nan_to_num(middles) / zoom, np.subtract(size_of(cloth), 1)).astype(int).T
     area = stats[:, cv2.CC_STAT_AREA]
     flat = np.bincount(pieces[off <= 2], minlength=count) > 0.2 * area
@@ -127,19 +132,16 @@ def _in_strap_loops(photo: np.ndarray, cloth: np.ndarray) -> np.ndarray | float:
     if (contrast := _contrast(small, cloth, 0.6)) is None:
         return 0
     (backdrop, depth), rows = contrast, np.flatnonzero(cloth.any(1))
-    widths = (cloth & (_departure(small, backdrop) > 0.55 * depth)).sum(1)
+    widths = (cloth & (_departure(small, backdrop) > _PALE * depth)).sum(1)
     bodice = np.argmax(widths > 0.6 * np.median(widths[rows]))
     if not 0.1 < (bodice - rows[0]) / len(rows) < 0.5:
         return 0
     off, zoom = _departure(photo, backdrop), len(photo) / len(cloth)
-    count, pieces, stats, middles = cv2.connectedComponentsWithStats(
-        (off < 0.55 * depth).view(np.uint8), connectivity=4
-    )
+    count, pieces, stats, middles = _pale_pieces(off, depth)
     height, area = len(rows) * zoom, stats[:, cv2.CC_STAT_AREA]
     loops = (middles[:, 1] < bodice * zoom) & (stats[:, cv2.CC_STAT_HEIGHT] > 0.08 * height)
-    loops &= (np.bincount(pieces[off <= 9], minlength=count) > 0.35 * area) & (
-        area < height**2 / 25
-    )
+    loops &= np.bincount(pieces[off <= 9], minlength=count) > 0.35 * area
+    loops &= area < height**2 / 25
     loops[0] = False
     return _cut_out(loops[pieces], off, depth, height) if loops.any() else 0
 

@@ -38,7 +38,7 @@ def _along(body: np.ndarray, arm: Arm) -> np.ndarray:
 
 
 def sleeves_let_down(
-    parts: np.ndarray, product: np.ndarray, category: str, body: np.ndarray, flat: bool = True
+    parts: np.ndarray, product: np.ndarray, category: str, body: np.ndarray, flat: bool
 ) -> np.ndarray:
     """As long as the product's, and unbroken."""
     parts = parts.copy()

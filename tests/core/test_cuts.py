@@ -50,7 +50,7 @@ def test_sleeves_are_let_down_as_far_as_the_products_reach(sleeve, upper, fore):
     body = cut(drawn.body, Box.whole(drawn.body), SIZE, nearest=True)
     capped = (body == Body.TORSO).astype(np.uint8)
     capped[:100][body[:100] == Body.LEFT_UPPER_ARM] = Part.LEFT_SLEEVE
-    worn = sleeves_let_down(capped, flat_top(sleeve), "outer", body) == Part.LEFT_SLEEVE
+    worn = sleeves_let_down(capped, flat_top(sleeve), "outer", body, True) == Part.LEFT_SLEEVE
     for part, (least, most) in ((Body.LEFT_UPPER_ARM, upper), (Body.LEFT_FOREARM, fore)):
         assert least <= worn[body == part].mean() <= most
     assert worn[body == Body.LEFT_HAND].mean() < 0.1
